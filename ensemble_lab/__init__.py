@@ -1,0 +1,1 @@
+"""Ensemble Lab: tree ensembles that you can read, check and run fast."""
