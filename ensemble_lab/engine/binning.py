@@ -1,0 +1,85 @@
+"""Step 1: replace each value by the number of its bin, so that no node ever has to sort."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiler import kernel
+from .threads import in_threads
+
+MISSING = 0  # every feature's first bin; values and category levels count from 1
+
+
+class Bins(NamedTuple):
+    by_row: np.ndarray  # codes[row, feature]: adds a row to every feature's histogram at once
+    by_feature: np.ndarray  # codes[feature, row]: reads one feature for many rows
+    first_bin: np.ndarray  # where each feature's bins begin, when all are laid end to end
+    lowest: np.ndarray  # each bin's smallest and largest training value, for thresholds
+    highest: np.ndarray
+    n_levels: np.ndarray  # 0 for a feature that is not a category
+
+
+def make_bins(
+    X: np.ndarray, weights: np.ndarray, n_levels: np.ndarray, max_bins: int | None, n_threads: int
+) -> Bins:
+    """Bin each column. One with `n_levels` above 0 holds category numbers: a bin for each."""
+    uneven_weights = weights if weights.min() < weights.max() else None
+
+    def ranges_of(feature: int) -> tuple[np.ndarray, np.ndarray]:
+        if n_levels[feature]:
+            return (np.arange(n_levels[feature], dtype=np.float64),) * 2
+        return value_ranges(X[:, feature], uneven_weights, max_bins)
+
+    features = range(X.shape[1])
+    lowest, highest = zip(*in_threads(ranges_of, features, n_threads), strict=True)
+    sizes = [1 + len(values) for values in highest]
+    codes = np.empty(X.shape[::-1], np.uint8 if max(sizes) <= 256 else np.uint32)
+
+    def encode(feature: int) -> None:
+        find_bins(np.require(X[:, feature], requirements="CW"), highest[feature], codes[feature])
+
+    list(in_threads(encode, features, n_threads))
+    return Bins(
+        by_row=np.ascontiguousarray(codes.T),
+        by_feature=codes,
+        first_bin=np.cumsum([0, *sizes]).astype(np.uint32),
+        lowest=np.concatenate([part for values in lowest for part in ([np.inf], values)]),
+        highest=np.concatenate([part for values in highest for part in ([-np.inf], values)]),
+        n_levels=n_levels,
+    )
+
+
+def value_ranges(
+    column: np.ndarray, weights: np.ndarray | None, max_bins: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest value of each bin. Bins hold about equal weight."""
+    present = ~np.isnan(column)
+    if weights is None:
+        values, mass = np.unique(column[present], return_counts=True)
+    else:
+        values, which = np.unique(column[present], return_inverse=True)
+        mass = np.bincount(which, weights[present]) / weights.min()
+    if max_bins is None or len(values) <= max_bins:
+        return values, values
+
+    # A very common value fills one bin and no more, which leaves the other bins to the rest.
+    heavy, share = np.empty(0), mass.sum() / max_bins
+    while len(heavy) < len(heavier := mass[mass > share]) < max_bins:
+        heavy = heavier
+        share = mass[mass <= share].sum() / (max_bins - len(heavy))
+    filled = np.cumsum(np.minimum(mass, share))
+    marks = filled[-1] * (np.arange(1, max_bins) / max_bins * (1 - 1e-12))
+    last = np.union1d(np.searchsorted(filled, marks), len(values) - 1)
+    return values[np.append(0, last[:-1] + 1)], values[last]
+
+
+@kernel
+def find_bins(column: np.ndarray, highest: np.ndarray, codes: np.ndarray) -> None:
+    """Binary search, written so that the processor has no branch to guess."""
+    for row, value in enumerate(column):
+        below, span = np.uint64(0), np.uint64(len(highest))
+        while span > 1:
+            half = span >> np.uint64(1)
+            below += half * np.uint64(highest[below + half - np.uint64(1)] < value)
+            span -= half
+        codes[row] = MISSING if np.isnan(value) else below + np.uint64(1)

@@ -1,0 +1,149 @@
+"""Step 4: grow a tree. Search each new leaf for its best split, split an open leaf, repeat."""
+
+import numpy as np
+
+from .binning import MISSING, Bins
+from .compiler import add_four, inlined, kernel
+from .heap import pop, push
+from .histograms import clear, fill_all_features, subtract
+from .splits import find_split, next_random
+from .workspace import HESSIAN, NO_SLOT, UNLIMITED, WEIGHT, Rules, Workspace
+
+CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to notice Ctrl-C
+
+
+@kernel
+def grow_for_a_while(bins: Bins, rules: Rules, work: Workspace) -> bool:
+    """Carry on growing from the root that `Grower` planted. Say whether the tree is done."""
+    state, root, cells = work.state[0], np.int64(0), 0
+    if state.n_searched == 0:
+        if work.buds[0].stop >= work.rows_worth_a_slot:
+            build_histogram(root, bins, work)
+        start_leaf(root, root, bins, work)
+        # A lighter child than this would be lost in the rounding of its ancestors' sums.
+        state.min_hessian = max(rules.min_hessian * (1 - 1e-12), 1e-12 * work.sums[0, HESSIAN])
+
+    while cells < CELLS_PER_CALL:
+        for node in range(state.n_searched, state.n_nodes):
+            bud = work.buds[node]
+            cells += (bud.stop - bud.start) * min(rules.n_drawn, len(work.features))
+            if find_split(node, bins, rules, work):
+                # With a limit on leaves, the best goes first. Without one, order makes no
+                # difference, and the newest leaf's rows are still in the processor's cache.
+                bud.priority = node if rules.max_leaves == UNLIMITED else bud.gain
+                push(node, work)
+            else:
+                release_histogram(node, work)
+        state.n_searched = state.n_nodes
+        if state.n_open == 0 or state.n_nodes // 2 + 1 >= rules.max_leaves:
+            for node in range(state.n_nodes):
+                if work.nodes[node].jump == 0:
+                    for byte in range(work.routes.shape[1]):
+                        work.routes[node, byte] = 0
+            return True
+        split(pop(work), bins, rules, work)
+    return False
+
+
+@inlined
+def split(node: int, bins: Bins, rules: Rules, work: Workspace) -> None:
+    bud, record, left = work.buds[node], work.nodes[node], work.state[0].n_nodes
+    work.state[0].n_nodes += 2
+    record.feature, record.jump, record.gain = bud.feature, left - node, max(bud.gain, 0.0)
+    record.threshold = threshold_of(bud, bins)
+
+    middle = bud.start + partition(node, bins, work)
+    for side in range(2):
+        child = work.buds[left + side]
+        child.start, child.stop = (middle, bud.stop) if side else (bud.start, middle)
+        child.depth, child.slot = bud.depth + 1, NO_SLOT
+        # A node's draws depend on its path alone, so a shallow tree is a deep one cut short.
+        child.seed = next_random(bud.seed ^ np.uint64(side + 1))
+        start_leaf(left + side, node, bins, work)
+
+    small, large = (left, left + 1) if middle - bud.start < bud.stop - middle else (left + 1, left)
+    if (
+        bud.slot != NO_SLOT
+        and bud.depth + 1 < rules.max_depth
+        and work.nodes[large].n_rows >= work.rows_worth_a_slot
+        and build_histogram(small, bins, work)
+    ):
+        subtract(work.histograms[bud.slot], work.histograms[work.buds[small].slot])
+        work.buds[large].slot, bud.slot = bud.slot, NO_SLOT
+    release_histogram(node, work)
+
+
+@inlined
+def threshold_of(bud: np.void, bins: Bins) -> float:
+    """Midway between the node's own values on either side of the cut."""
+    if bins.n_levels[bud.feature]:
+        return np.nan
+    first = bins.first_bin[bud.feature]
+    below, above = bins.highest[first + bud.last_left], bins.lowest[first + bud.first_right]
+    middle = below / 2 + above / 2  # halved first, because the sum may overflow
+    return below if middle == above < np.inf else middle
+
+
+@inlined
+def goes_right(code: int, last_left: int, route: np.ndarray, is_category: bool) -> bool:
+    if is_category:
+        return (route[code >> 3] >> (code & 7)) & 1 == 1
+    return (code > last_left) | ((code == MISSING) & (route[0] == 1))
+
+
+@inlined
+def partition(node: int, bins: Bins, work: Workspace) -> int:
+    """Move the rows that go left to the front, keeping their order. Return their number."""
+    bud, route = work.buds[node], work.routes[node]
+    rows, codes = work.rows[bud.start : bud.stop], bins.by_feature[bud.feature]
+    last_left, is_category = bud.last_left, bins.n_levels[bud.feature] > 0
+    n_left = n_right = np.uint64(0)
+    for row in rows:
+        # Writing to both sides and advancing only one leaves the processor no branch to guess.
+        right = goes_right(codes[row], last_left, route, is_category)
+        rows[n_left] = work.spare_rows[n_right] = row
+        n_left += np.uint64(not right)
+        n_right += np.uint64(right)
+    for i in range(n_right):
+        rows[n_left + i] = work.spare_rows[i]
+    return np.int64(n_left)
+
+
+@inlined
+def start_leaf(node: int, parent: int, bins: Bins, work: Workspace) -> None:
+    """Add up a new node's rows: from its parent's bins if it has them, which are fewer."""
+    bud, record = work.buds[node], work.nodes[node]
+    clear(work.sums, node)
+    for column in range(0, work.sums.shape[1], 4):
+        if node == 0 or work.buds[parent].slot == NO_SLOT:
+            for row in work.rows[bud.start : bud.stop]:
+                add_four(work.sums, node, work.row_sums, row, column)
+        else:
+            cut, route, is_right = work.buds[parent], work.routes[parent], node % 2 == 0
+            first, stop = bins.first_bin[cut.feature], bins.first_bin[cut.feature + 1]
+            for code in range(stop - first):
+                if goes_right(code, cut.last_left, route, bins.n_levels[cut.feature]) == is_right:
+                    add_four(work.sums, node, work.histograms[cut.slot], first + code, column)
+    record.feature, record.jump, record.threshold, record.gain = 0, 0, np.inf, 0.0
+    record.n_rows, record.weight = bud.stop - bud.start, work.sums[node, WEIGHT]
+
+
+@inlined
+def build_histogram(node: int, bins: Bins, work: Workspace) -> bool:
+    """Give the node a histogram of all features, if there is room for one more."""
+    state, bud = work.state[0], work.buds[node]
+    if state.n_free == 0:
+        return False
+    state.n_free -= 1
+    bud.slot = work.free_slots[state.n_free]
+    rows = work.rows[bud.start : bud.stop]
+    fill_all_features(work.histograms[bud.slot], bins, rows, work.row_sums)
+    return True
+
+
+@inlined
+def release_histogram(node: int, work: Workspace) -> None:
+    state, bud = work.state[0], work.buds[node]
+    if bud.slot != NO_SLOT:
+        work.free_slots[state.n_free], bud.slot = bud.slot, NO_SLOT
+        state.n_free += 1

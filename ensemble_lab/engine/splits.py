@@ -1,0 +1,192 @@
+"""Step 3: find a node's best split.
+
+With G the sum of residuals and H the sum of hessians, a split's gain is
+
+    GL²/(HL+λ) + GR²/(HR+λ) − G²/(H+λ), summed over the outputs.
+
+Those are large numbers with a small difference, which rounding would eat. With a = HL+λ,
+b = HR+λ and a + b = H+2λ, the same gain is
+
+    (a+b) (GL − a G/(a+b))² / (ab)  −  λG² / ((H+λ)(a+b)),
+
+where only the first term, the cut's *score*, depends on the cut.
+"""
+
+import numpy as np
+
+from .binning import MISSING, Bins
+from .compiler import inlined
+from .histograms import clear, fill_one_feature, list_occupied, sort_by_keys
+from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, Workspace
+
+TIE = 1e-10  # scores this close, as a share of their size, are equal: the first one found wins
+ROUNDING = 1e-13  # a difference this small, as a share of the numbers added up, is noise
+
+
+@inlined
+def find_split(node: int, bins: Bins, rules: Rules, work: Workspace) -> bool:
+    """Note the node's best split in its bud, and say whether it is worth making."""
+    bud, total = work.buds[node], work.sums[node]
+    rows = work.rows[bud.start : bud.stop]
+    if bud.depth >= rules.max_depth or len(rows) < 2 * rules.min_rows or is_pure(rows, work):
+        return False
+
+    squares = size = 0.0
+    for column in range(RESIDUAL, RESIDUAL + work.n_outputs):
+        squares += total[column] ** 2
+        size += abs(total[column]) + len(rows) * abs(work.row_sums[rows[0], column])
+    damped = total[HESSIAN] + rules.reg_lambda
+    shrinkage = rules.reg_lambda * squares / (damped * (damped + rules.reg_lambda))
+    noise = (ROUNDING * size) ** 2 / damped
+
+    best_score, seed, found = rules.min_gain + shrinkage, bud.seed, False
+    for index in range(len(work.features)):
+        work.features[index] = index
+    for n_tried in range(len(work.features)):
+        # Two rows can be parted in one way only, so no later feature can do better.
+        if found and (n_tried >= rules.n_drawn or len(rows) == 2):
+            break
+        if rules.shuffle:
+            seed = next_random(seed)
+            draw_feature(work.features, n_tried, seed)
+        feature = work.features[n_tried]
+        score = try_feature(node, feature, best_score, noise, bins, rules, work)
+        if score > best_score:
+            best_score, found = score, True
+    bud.gain = best_score - shrinkage
+    return found
+
+
+@inlined
+def try_feature(
+    node: int, feature: int, to_beat: float, noise: float, bins: Bins, rules: Rules, work: Workspace
+) -> float:
+    """If the feature has a cut that beats `to_beat`, note it. Return the better score."""
+    bud, total, codes = work.buds[node], work.sums[node], bins.by_feature[feature]
+    rows = work.rows[bud.start : bud.stop]
+    first, stop = bins.first_bin[feature], bins.first_bin[feature + 1]
+    if bud.slot == NO_SLOT:
+        histogram = work.scratch[: stop - first]
+        fill_one_feature(histogram, codes, rows, work.row_sums)
+    else:
+        histogram = work.histograms[bud.slot][first:stop]
+    n_occupied = list_occupied(histogram, codes, rows, work)
+
+    saw_missing = int(work.order[0] == MISSING)
+    if bins.n_levels[feature]:
+        order_levels(work.order[saw_missing:n_occupied], histogram, total, rules, work)
+    # Missing values try both sides: once as the last bin of all, and once as the first.
+    work.order[n_occupied] = MISSING
+    for shift in range(saw_missing, -1, -1):
+        order = work.order[shift : shift + n_occupied]
+        n_left, score, left_is_larger = best_cut(
+            histogram, order, total, to_beat, noise, rules, work
+        )
+        if n_left:
+            to_beat = score
+            bud.feature, bud.last_left, bud.first_right = feature, order[n_left - 1], order[n_left]
+            missing_left = shift == 0 if saw_missing else left_is_larger
+            note_route(work.routes[node], order, n_left, missing_left, bins.n_levels[feature] > 0)
+
+    if bud.slot == NO_SLOT:
+        for code in work.order[:n_occupied]:
+            clear(histogram, code)
+    return to_beat
+
+
+@inlined
+def best_cut(
+    histogram: np.ndarray,
+    order: np.ndarray,
+    total: np.ndarray,
+    to_beat: float,
+    noise: float,
+    rules: Rules,
+    work: Workspace,
+) -> tuple[int, float, bool]:
+    """Move the bins to the left one at a time. Return how many go left, or 0 if no cut wins."""
+    both = total[HESSIAN] + 2 * rules.reg_lambda
+    step, least = total[RESIDUAL] / both, work.state[0].min_hessian + rules.reg_lambda
+    bar = (to_beat + TIE * abs(to_beat) + noise if to_beat > -np.inf else -1.0) / both
+    more_outputs = range(RESIDUAL + 1, RESIDUAL + work.n_outputs)
+    for column in more_outputs:
+        work.left_sums[column] = 0.0
+    n_left, left_weight = 0, 0.0
+    count = weight = hessian = residual = 0.0
+    for position, code in enumerate(order[:-1]):
+        count += histogram[code, COUNT]
+        weight += histogram[code, WEIGHT]
+        hessian += histogram[code, HESSIAN]
+        residual += histogram[code, RESIDUAL]
+        a = hessian + rules.reg_lambda
+        b = both - a
+        excess = (residual - a * step) ** 2
+        for column in more_outputs:
+            work.left_sums[column] += histogram[code, column]
+            excess += (work.left_sums[column] - a / both * total[column]) ** 2
+        # Multiplying the bar spares us a slow division at every bin.
+        if (
+            excess > bar * (a * b)
+            and min(a, b) >= least
+            and min(count, total[COUNT] - count) >= rules.min_rows
+        ):
+            to_beat = both * excess / (a * b)
+            bar = (to_beat + TIE * to_beat + noise) / both
+            n_left, left_weight = position + 1, weight
+    return n_left, to_beat, 2 * left_weight > total[WEIGHT] * (1 + TIE)
+
+
+@inlined
+def order_levels(
+    levels: np.ndarray, histogram: np.ndarray, total: np.ndarray, rules: Rules, work: Workspace
+) -> None:
+    """Line up a category's levels by G/(H+λ). Cutting that line finds the best of all subsets."""
+    commonest = RESIDUAL
+    for column in range(RESIDUAL + 1, RESIDUAL + work.n_outputs):
+        if total[column] > total[commonest] * (1 + TIE):
+            commonest = column
+    for i, code in enumerate(levels):
+        work.keys[i] = histogram[code, commonest] / (histogram[code, HESSIAN] + rules.reg_lambda)
+    sort_by_keys(levels, work)
+
+
+@inlined
+def note_route(
+    route: np.ndarray, order: np.ndarray, n_left: int, missing_left: bool, is_category: bool
+) -> None:
+    """Set a bit for each code that goes right. Levels that the node never saw count as missing."""
+    for byte in range(len(route)):
+        route[byte] = 255 if is_category and not missing_left else 0
+    route[0] |= not missing_left
+    if is_category:
+        for code in order[n_left:] if missing_left else order[:n_left]:
+            route[code >> 3] ^= 1 << (code & 7)
+
+
+@inlined
+def is_pure(rows: np.ndarray, work: Workspace) -> bool:
+    """Do all the rows ask for the same value, up to the rounding that their weights bring?"""
+    first = work.row_sums[rows[0]]
+    for row in rows[1:]:
+        for column in range(RESIDUAL, RESIDUAL + work.n_outputs):
+            wanted = first[column] * work.row_sums[row, HESSIAN]
+            if abs(work.row_sums[row, column] * first[HESSIAN] - wanted) > 1e-15 * abs(wanted):
+                return False
+    return True
+
+
+@inlined
+def draw_feature(features: np.ndarray, n_drawn: int, random: np.uint64) -> None:
+    """Swap a random one of the features not yet drawn into the next place."""
+    half = np.uint64(32)
+    drawn = n_drawn + np.int64((random >> half) * np.uint64(len(features) - n_drawn) >> half)
+    features[n_drawn], features[drawn] = features[drawn], features[n_drawn]
+
+
+@inlined
+def next_random(seed: np.uint64) -> np.uint64:
+    """The SplitMix64 mixer: 64 random-looking bits that depend on the seed alone."""
+    bits = seed + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

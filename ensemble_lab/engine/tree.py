@@ -1,0 +1,169 @@
+"""Step 5: a fitted tree, as plain arrays with one entry for each node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .threads import in_threads
+from .walk import walk
+
+# A node's left child lies `jump` places further on, and its right child just after that.
+# A leaf has a jump of 0, a threshold that nothing exceeds and an empty route.
+NODE = np.dtype(
+    [
+        ("threshold", "f8"),
+        ("gain", "f8"),
+        ("feature", "u4"),
+        ("jump", "u4"),
+        ("n_rows", "u4"),
+        ("weight", "f4"),
+    ],
+    align=True,
+)
+CELLS_PER_BLOCK = 2**17  # rows are walked in blocks that fit the processor's cache
+
+
+@dataclass(eq=False, repr=False)
+class Tree:
+    """Node 0 is the root. A row goes left if `row[feature] <= threshold`.
+
+    A split on a category has a threshold of NaN and sends `left_levels(node)` left. At a leaf,
+    `feature`, `threshold`, `left` and `right` are all -1.
+    """
+
+    nodes: np.ndarray
+    routes: np.ndarray  # for each node, bits for what goes right: missing, level 0, level 1, ...
+    value: np.ndarray  # for each node, one number for each output
+    n_levels: np.ndarray  # for each feature; 0 unless it is a category
+
+    def __repr__(self) -> str:
+        return f"Tree(depth={self.depth}, n_leaves={self.n_leaves})"
+
+    @property
+    def is_leaf(self) -> np.ndarray:
+        return self.nodes["jump"] == 0
+
+    @property
+    def feature(self) -> np.ndarray:
+        return np.where(self.is_leaf, -1, self.nodes["feature"].astype(np.intp))
+
+    @property
+    def threshold(self) -> np.ndarray:
+        return np.where(self.is_leaf, -1.0, self.nodes["threshold"])
+
+    @property
+    def left(self) -> np.ndarray:
+        return np.where(self.is_leaf, -1, np.arange(len(self.nodes)) + self.nodes["jump"])
+
+    @property
+    def right(self) -> np.ndarray:
+        return np.where(self.is_leaf, -1, self.left + 1)
+
+    @property
+    def missing_left(self) -> np.ndarray:
+        return self.routes[:, 0] & 1 == 0
+
+    @property
+    def gain(self) -> np.ndarray:
+        return self.nodes["gain"]
+
+    @property
+    def n_rows(self) -> np.ndarray:
+        return self.nodes["n_rows"].astype(np.intp)
+
+    @property
+    def weight(self) -> np.ndarray:
+        return self.nodes["weight"]
+
+    @property
+    def parent(self) -> np.ndarray:
+        """Each node's parent; the root is its own."""
+        parent, inner = np.zeros(len(self.nodes), np.intp), np.flatnonzero(~self.is_leaf)
+        left = inner + self.nodes["jump"][inner]
+        parent[left] = parent[left + 1] = inner
+        return parent
+
+    @property
+    def depths(self) -> np.ndarray:
+        ancestor = self.parent
+        depths = np.minimum(np.arange(len(ancestor)), 1)
+        while ancestor.any():  # each pass doubles the distance to the ancestor
+            depths, ancestor = depths + depths[ancestor], ancestor[ancestor]
+        return depths
+
+    @property
+    def depth(self) -> int:
+        return int(self.depths.max())
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.nodes) // 2 + 1
+
+    def left_levels(self, node: int) -> np.ndarray | None:
+        """The numbers of the levels that go left, or None unless the node splits a category."""
+        if not np.isnan(self.nodes["threshold"][node]):
+            return None
+        goes_right = np.unpackbits(self.routes[node], bitorder="little")[1:]
+        return np.flatnonzero(goes_right[: self.n_levels[self.nodes["feature"][node]]] == 0)
+
+    def average_upwards(self) -> None:
+        """Give each inner node the mean value of the leaves below it, by weight."""
+        left, weight = self.left, self.weight.astype(np.float64)
+        for node in np.flatnonzero(left >= 0)[::-1]:
+            pair = slice(left[node], left[node] + 2)
+            self.value[node] = weight[pair] @ self.value[pair] / weight[pair].sum()
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        """The leaf that each row reaches."""
+        return TreeSum([self], self.value.shape[1]).walk(X)[0].astype(np.intp)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The value of the leaf that each row reaches: a column for each output."""
+        return TreeSum([self], self.value.shape[1]).predict(X)
+
+    def path(self, row: np.ndarray) -> list[int]:
+        """The nodes that one row passes, from the root to its leaf."""
+        parent, upwards = self.parent, [int(self.apply(np.reshape(row, (1, -1)))[0])]
+        while upwards[-1]:
+            upwards.append(int(parent[upwards[-1]]))
+        return upwards[::-1]
+
+
+class TreeSum:
+    """Trees laid end to end, so that one call walks them all and adds up their values."""
+
+    def __init__(self, trees: Sequence[Tree], n_outputs: int) -> None:
+        def joined(arrays: list[np.ndarray]) -> np.ndarray:
+            # Writeable, because joblib may have mapped a pickle read-only.
+            whole = np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
+            return np.require(whole, requirements="CW")
+
+        self.nodes = joined([tree.nodes.view(np.uint8) for tree in trees]).view(NODE)
+        self.routes = joined([tree.routes for tree in trees])
+        self.value = joined([tree.value for tree in trees])
+        self.roots = np.cumsum([0, *(len(tree.nodes) for tree in trees[:-1])], dtype=np.uint32)
+        self.n_outputs, self.n_features = n_outputs, len(trees[0].n_levels)
+        self.has_categories = bool(trees[0].n_levels.any())
+
+    def predict(self, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
+        return self.walk(X, n_threads)[1]
+
+    def walk(self, X: np.ndarray, n_threads: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, its leaf in the last tree and the sum of its leaves' values."""
+        X = np.asarray(X)
+        if X.ndim != 2 or X.shape[1] != self.n_features:
+            raise ValueError(f"X must have {self.n_features} columns, but its shape is {X.shape}.")
+        leaves, totals = np.empty(len(X), np.uint32), np.zeros((len(X), self.n_outputs))
+        step = max(CELLS_PER_BLOCK // self.n_features, 64)
+
+        def walk_block(start: int) -> None:
+            rows = slice(start, start + step)
+            block = np.require(X[rows], np.float64, "CW")
+            by_route = self.has_categories or bool(np.isnan(block).any())
+            trees = self.nodes, self.routes, self.value, self.roots
+            walk(block, *trees, by_route, leaves[rows], totals[rows])
+
+        starts = range(0, len(X), step)
+        list(in_threads(walk_block, starts, min(n_threads, len(starts))))
+        return leaves, totals
