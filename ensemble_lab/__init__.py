@@ -1,1 +1,27 @@
 """Ensemble Lab: tree ensembles that you can read, check and run fast."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that the command line starts at once and a script that
+# only fits models never loads matplotlib.
+HOMES = {
+    "BoostingClassifier": "boosting",
+    "BoostingRegressor": "boosting",
+    "StumpClassifier": "stumps",
+    "StumpRegressor": "stumps",
+    "TreeClassifier": "trees",
+    "TreeRegressor": "trees",
+    "plot_tree": "plots",
+}
+__all__ = list(HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

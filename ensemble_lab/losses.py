@@ -1,0 +1,151 @@
+"""The losses that a booster can descend.
+
+Targets and scores have one row for each output, and one column for each row of the data.
+A *residual* is the negative gradient of the loss: the way that a score should move.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import logsumexp
+
+Derivatives = tuple[np.ndarray, np.ndarray | None]  # residuals, and hessians unless they are 1
+SMALLEST_HESSIAN = 1e-16
+
+
+class Loss(ABC):
+    refits_leaves = False  # True where a Newton step is no use, so leaves take `best_constant`
+
+    @abstractmethod
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The scores, the same for all rows, with the lowest loss."""
+
+    @abstractmethod
+    def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
+        """Each row's residual and hessian."""
+
+    @abstractmethod
+    def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Each row's loss."""
+
+
+class SquaredError(Loss):
+    """The derivatives are those of half the squared error, so the residual is y − score."""
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.average(y, axis=1, weights=weights)
+
+    def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
+        return y - scores, None
+
+    def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return (y[0] - scores[0]) ** 2
+
+
+class Quantile(Loss):
+    """The pinball loss: guessing too low costs `alpha` a unit, and too high 1 − `alpha`."""
+
+    refits_leaves = True
+
+    def __init__(self, alpha: float, scale: float = 1.0) -> None:
+        self.too_low, self.too_high, self.alpha = scale * alpha, scale * (1 - alpha), alpha
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.array([weighted_quantile(y[0], weights, self.alpha)])
+
+    def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
+        return self.too_low * (y > scores) - self.too_high * (y < scores), None
+
+    def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        error = y[0] - scores[0]
+        return np.maximum(self.too_low * error, -self.too_high * error)
+
+
+class Huber(Loss):
+    """Squared for errors up to δ and linear beyond. δ is the `alpha` quantile of their sizes.
+
+    δ shrinks with the errors, round by round. Losses are reported at the first round's δ, so
+    that they can be compared.
+    """
+
+    refits_leaves = True
+
+    def __init__(self, alpha: float) -> None:
+        self.alpha, self.delta, self.first_delta = alpha, 0.0, 0.0
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        median = weighted_quantile(y[0], weights, 0.5)
+        errors = y[0] - median
+
+        def pull(shift: float) -> float:
+            return weights @ np.clip(errors - shift, -self.delta, self.delta)
+
+        # The minimum lies within δ of the median. Before any δ is known, the median stands.
+        if not pull(-self.delta) > 0 > pull(self.delta):
+            return np.array([median])
+        return np.array([median + brentq(pull, -self.delta, self.delta, xtol=self.delta * 1e-13)])
+
+    def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
+        errors = y - scores
+        # Exact hits are left out, or a target that is mostly zero would make δ zero.
+        if (wrong := errors[0] != 0).any():
+            self.delta = weighted_quantile(np.abs(errors[0, wrong]), weights[wrong], self.alpha)
+        self.first_delta = self.first_delta or self.delta
+        return errors.clip(-self.delta, self.delta), None
+
+    def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        size = np.abs(y[0] - scores[0])
+        within = np.minimum(size, self.first_delta)
+        return within * (size - within / 2)
+
+
+class Logistic(Loss):
+    """Log loss for two classes. The one score is the log-odds of the second."""
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.log(y @ weights) - np.log((1 - y) @ weights)
+
+    def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
+        p = sigmoid(scores)
+        return y - p, np.maximum(p * (1 - p), SMALLEST_HESSIAN)
+
+    def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return np.logaddexp(0, scores[0]) - y[0] * scores[0]
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return sigmoid(np.vstack([-scores, scores]))
+
+
+class Softmax(Loss):
+    """Log loss for any number of classes, with one score for each."""
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        log_priors = np.log(y @ weights)
+        return log_priors - log_priors.mean()
+
+    def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
+        p = self.probabilities(scores)
+        # Doubled, as in XGBoost: all the classes step at once, so each takes half a step.
+        return y - p, np.maximum(2 * p * (1 - p), SMALLEST_HESSIAN)
+
+    def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return logsumexp(scores, axis=0) - (y * scores).sum(axis=0)
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        odds = np.exp(scores - scores.max(axis=0))
+        return odds / odds.sum(axis=0)
+
+
+def sigmoid(scores: np.ndarray) -> np.ndarray:
+    # Several times as fast as SciPy's expit, because NumPy's exp works on whole vectors.
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-scores))
+
+
+def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
+    """The value with `share` of the weight below it; midway, if that falls between two."""
+    order = np.argsort(values)
+    below = np.cumsum(weights[order])
+    low, high = np.searchsorted(below[:-1], share * below[-1] * np.array([1 - 1e-12, 1 + 1e-12]))
+    return (values[order[low]] + values[order[high]]) / 2

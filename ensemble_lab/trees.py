@@ -1,0 +1,135 @@
+"""Decision trees: the grower, with the target itself as the residual."""
+
+import math
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from .base import MostProbableMixin, Sample, TreeModel
+from .engine import Grower, Tree
+
+
+class TreeTarget:
+    """A target in the form that the grower takes, and the way back from the grower's values.
+
+    Splitting on a number lowers its squared error. Splitting on one 0/1 column for each class
+    lowers the Gini impurity, which is the sum of those columns' variances.
+    """
+
+    def __init__(self, sample: Sample, classes: np.ndarray | None) -> None:
+        self.n_classes = None if classes is None else len(classes)
+        if self.n_classes is None:
+            # Centred, or a small step on a large target would drown in rounding.
+            self.centre = np.average(sample.y, weights=sample.weights)
+            self.columns = (sample.y - self.centre)[:, np.newaxis]
+        else:
+            self.columns = class_columns(sample.y, self.n_classes)
+        self.n_outputs = self.columns.shape[1]
+
+    def grow(self, grower: Grower, weights: np.ndarray, seed: int = 0) -> Tree:
+        """A tree whose nodes hold their rows' mean, or their share of each class."""
+        tree = grower.grow(self.columns, None, weights, seed)
+        if self.n_classes is None:
+            tree.value += self.centre
+            return tree
+        tree.value.clip(0, 1, out=tree.value)
+        if self.n_classes == 2:
+            tree.value = np.hstack([1 - tree.value, tree.value])
+            tree.nodes["gain"] *= 2
+        return tree
+
+
+def class_columns(y: np.ndarray, n_classes: int) -> np.ndarray:
+    """A 0/1 column for each class; but of two classes' columns, the second says it all."""
+    wanted = [1] if n_classes == 2 else np.arange(n_classes)
+    return (y[:, np.newaxis] == wanted).astype(np.float64)
+
+
+def count_features(max_features: int | float | str | None, n_features: int) -> int:
+    """How many features a node draws."""
+    if max_features is None:
+        return n_features
+    if isinstance(max_features, str):
+        return max(1, int({"sqrt": math.sqrt, "log2": math.log2}[max_features](n_features)))
+    if not isinstance(max_features, Integral):
+        return max(1, int(max_features * n_features))
+    if max_features > n_features:
+        raise ValueError(f"max_features is {max_features}, but X has only {n_features} columns.")
+    return int(max_features)
+
+
+class SingleTree(TreeModel):
+    def __init__(
+        self,
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        max_leaf_nodes: int | None = None,
+        max_features: int | float | str | None = None,
+        max_bins: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the tree. X may hold numbers, text, categories, dates and missing values."""
+        sample = self._begin_fit(X, y, sample_weight)
+        n_drawn = count_features(self.max_features, self.n_features_in_)
+        rules = self._rules(n_drawn=n_drawn, shuffle=n_drawn < self.n_features_in_)
+        target = TreeTarget(sample, getattr(self, "classes_", None))
+        grower = Grower(self._bin(sample), rules, target.n_outputs)
+        seed = self._draw_seed() if rules.shuffle else 0
+        self.trees_ = [target.grow(grower, sample.weights, seed)]
+        return self
+
+    @property
+    def tree_(self) -> Tree:
+        """The fitted tree's arrays."""
+        self._require_fitted()
+        return self.trees_[0]
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The number of the leaf that each row reaches."""
+        return self.tree_.apply(self._encode(X))
+
+    def get_depth(self) -> int:
+        """The number of questions on the longest path."""
+        return self.tree_.depth
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves."""
+        return self.tree_.n_leaves
+
+
+class TreeRegressor(RegressorMixin, SingleTree):
+    """A tree that lowers the squared error at each split and predicts its leaf's mean.
+
+    Parameters
+    ----------
+    max_depth : int or None
+        The most questions on a path. None grows until the leaves are pure.
+    min_samples_leaf : int
+        The fewest rows in a leaf.
+    max_leaf_nodes : int or None
+        The most leaves. With a limit, the leaf with the largest gain splits first.
+    max_features : int, float, "sqrt", "log2" or None
+        The number or share of features drawn at each node. More are drawn if none can split.
+    max_bins : int or None
+        The most bins for a numeric feature. None tries every distinct value.
+    random_state : int or None
+        Seeds the feature draws. With all features, the tree involves no chance.
+    """
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The mean target of the leaf that each row reaches."""
+        return self.tree_.predict(self._encode(X))[:, 0]
+
+
+class TreeClassifier(MostProbableMixin, SingleTree):
+    """A tree that lowers the Gini impurity at each split. Parameters as in `TreeRegressor`."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's share of the leaf that each row reaches."""
+        return self.tree_.predict(self._encode(X))
