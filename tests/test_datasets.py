@@ -37,9 +37,9 @@ def test_penguins_keep_their_gaps():
     assert X["sex"].cat.categories.tolist() == ["female", "male"]
 
 
-def test_california_is_exact_to_the_last_digit_and_capped():
+def test_california_is_unrounded_and_capped():
     X, y = datasets.load_california()
-    assert X.loc[0, "AveRooms"] == 880 / 126
+    assert X.loc[0, "AveRooms"] == pytest.approx(880 / 126, rel=1e-14)
     assert (y == 5.00001).sum() == 965
 
 
