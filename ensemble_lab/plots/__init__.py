@@ -1,0 +1,43 @@
+"""The course's figures. Each function takes `title=` and `ax=`, and returns the Axes."""
+
+from ensemble_lab.plots.curves import plot_curves
+from ensemble_lab.plots.fit import plot_fit
+from ensemble_lab.plots.regions import plot_regions
+from ensemble_lab.plots.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    LIGHT_GREY,
+    ORANGE,
+    PALETTE,
+    PURPLE,
+    RED,
+    SKY,
+    YELLOW,
+    tint,
+    use_style,
+)
+from ensemble_lab.plots.tree import plot_tree
+
+__all__ = [
+    "BLACK",
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "INK",
+    "LIGHT_GREY",
+    "ORANGE",
+    "PALETTE",
+    "PURPLE",
+    "RED",
+    "SKY",
+    "YELLOW",
+    "plot_curves",
+    "plot_fit",
+    "plot_regions",
+    "plot_tree",
+    "tint",
+    "use_style",
+]
