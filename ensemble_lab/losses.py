@@ -79,7 +79,7 @@ class Huber(Loss):
         errors = y[0] - median
 
         def pull(shift: float) -> float:
-            return weights @ np.clip(errors - shift, -self.delta, self.delta)
+            return (weights * (errors - shift).clip(-self.delta, self.delta)).sum()
 
         # The minimum lies within δ of the median. Before any δ is known, the median stands.
         if not pull(-self.delta) > 0 > pull(self.delta):
@@ -104,7 +104,7 @@ class Logistic(Loss):
     """Log loss for two classes. The one score is the log-odds of the second."""
 
     def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.log(y @ weights) - np.log((1 - y) @ weights)
+        return np.log((y * weights).sum(axis=1) / ((1 - y) * weights).sum(axis=1))
 
     def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
         p = sigmoid(scores)
@@ -121,7 +121,7 @@ class Softmax(Loss):
     """Log loss for any number of classes, with one score for each."""
 
     def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        log_priors = np.log(y @ weights)
+        log_priors = np.log((y * weights).sum(axis=1))
         return log_priors - log_priors.mean()
 
     def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:

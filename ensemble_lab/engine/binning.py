@@ -36,7 +36,9 @@ def make_bins(
     codes = np.empty(X.shape[::-1], np.uint8 if max(sizes) <= 256 else np.uint32)
 
     def encode(feature: int) -> None:
-        find_bins(np.require(X[:, feature], requirements="CW"), highest[feature], codes[feature])
+        edges = np.full(2 ** (sizes[feature] - 2).bit_length(), np.inf)
+        edges[: len(highest[feature])] = highest[feature]
+        find_bins(np.require(X[:, feature], requirements="CW"), edges, codes[feature])
 
     list(in_threads(encode, features, n_threads))
     return Bins(
@@ -44,7 +46,7 @@ def make_bins(
         by_feature=codes,
         first_bin=np.cumsum([0, *sizes]).astype(np.uint32),
         lowest=np.concatenate([part for values in lowest for part in ([np.inf], values)]),
-        highest=np.concatenate([part for values in highest for part in ([-np.inf], values)]),
+        highest=np.concatenate([part for values in highest for part in ([np.inf], values)]),
         n_levels=n_levels,
     )
 
@@ -74,12 +76,20 @@ def value_ranges(
 
 
 @kernel
-def find_bins(column: np.ndarray, highest: np.ndarray, codes: np.ndarray) -> None:
-    """Binary search, written so that the processor has no branch to guess."""
-    for row, value in enumerate(column):
-        below, span = np.uint64(0), np.uint64(len(highest))
-        while span > 1:
-            half = span >> np.uint64(1)
-            below += half * np.uint64(highest[below + half - np.uint64(1)] < value)
-            span -= half
-        codes[row] = MISSING if np.isnan(value) else below + np.uint64(1)
+def find_bins(column: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
+    """Binary search among a power of two of edges: each pass settles one bit of a code.
+
+    A pass serves a batch of rows, so that no comparison waits for the one before.
+    """
+    for start in range(0, len(column), 512):
+        values, found = column[start : start + 512], codes[start : start + 512]
+        for row in range(len(values)):
+            found[row] = 0
+        half = len(edges) // 2
+        while half:
+            middles = edges[half - 1 :: 2 * half]
+            for row in range(len(values)):
+                found[row] += found[row] + (middles[found[row]] < values[row])
+            half //= 2
+        for row in range(len(values)):
+            found[row] = MISSING if np.isnan(values[row]) else found[row] + 1

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from .notices import notify
 
-__all__ = ["add_four", "aligned_empty", "inlined", "kernel", "trailing_zeros"]
+__all__ = ["add_four", "aligned_empty", "inlined", "kernel", "subtract_four", "trailing_zeros"]
 
 # Compiled code never allocates, so it can do without Numba's costly reference counts (_nrt).
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -36,9 +36,8 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     return njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
 
 
-@intrinsic
-def add_four(_: Any, target: Any, i: Any, source: Any, j: Any, column: Any) -> Any:
-    """`target[i, column:column+4] += source[j, column:column+4]`, as one vector instruction."""
+def four_at_once(instruction: str) -> Callable[..., None]:
+    """Make `target[i, column:column+4] += source[j, column:column+4]` one vector instruction."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def address(position: int) -> Any:
@@ -48,14 +47,19 @@ def add_four(_: Any, target: Any, i: Any, source: Any, j: Any, column: Any) -> A
                 context.cast(builder, values[at], signature.args[at], types.intp)
                 for at in (position + 1, 4)
             ]
-            return cgutils.get_item_pointer(context, builder, kind, array, index)
+            pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
+            return builder.bitcast(pointer, ir.VectorType(ir.DoubleType(), 4).as_pointer())
 
-        vector = ir.VectorType(ir.DoubleType(), 4).as_pointer()
-        into, added = (builder.bitcast(address(position), vector) for position in (0, 2))
-        total = builder.fadd(builder.load(into, align=8), builder.load(added, align=8))
-        builder.store(total, into, align=8)
+        operands = [builder.load(address(position), align=8) for position in (0, 2)]
+        builder.store(getattr(builder, instruction)(*operands), address(0), align=8)
 
-    return types.void(target, i, source, j, column), generate
+    def declare(_: Any, target: Any, i: Any, source: Any, j: Any, column: Any) -> Any:
+        return types.void(target, i, source, j, column), generate
+
+    return intrinsic(declare)
+
+
+add_four, subtract_four = four_at_once("fadd"), four_at_once("fsub")
 
 
 def aligned_empty(*shape: int) -> np.ndarray:

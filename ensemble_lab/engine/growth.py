@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from .binning import MISSING, Bins
+from .binning import Bins
 from .compiler import add_four, inlined, kernel
 from .heap import pop, push
-from .histograms import clear, fill_all_features, subtract
+from .histograms import fill_all_features, subtract
 from .splits import find_split, next_random
 from .workspace import HESSIAN, NO_SLOT, UNLIMITED, WEIGHT, Rules, Workspace
 
 CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to notice Ctrl-C
+Question = tuple[bool, np.ndarray, np.uint64, int]
 
 
 @kernel
@@ -85,25 +86,32 @@ def threshold_of(bud: np.void, bins: Bins) -> float:
 
 
 @inlined
-def goes_right(code: int, last_left: int, route: np.ndarray, is_category: bool) -> bool:
+def question_of(node: int, bins: Bins, work: Workspace) -> Question:
+    bud, route = work.buds[node], work.routes[node]
+    return bins.n_levels[bud.feature] > 0, route, np.uint64(route[0] & 1), bud.last_left
+
+
+@inlined
+def goes_right(code: int, question: Question) -> np.uint64:
+    is_category, route, missing_right, last_left = question
     if is_category:
-        return (route[code >> 3] >> (code & 7)) & 1 == 1
-    return (code > last_left) | ((code == MISSING) & (route[0] == 1))
+        return np.uint64((route[code >> 3] >> (code & 7)) & 1)
+    # Unsigned numbers wrap around, so subtracting 1 makes the missing code, 0, the largest.
+    return np.uint64(np.uint64(code) - missing_right > last_left - missing_right)
 
 
 @inlined
 def partition(node: int, bins: Bins, work: Workspace) -> int:
     """Move the rows that go left to the front, keeping their order. Return their number."""
-    bud, route = work.buds[node], work.routes[node]
+    bud, question = work.buds[node], question_of(node, bins, work)
     rows, codes = work.rows[bud.start : bud.stop], bins.by_feature[bud.feature]
-    last_left, is_category = bud.last_left, bins.n_levels[bud.feature] > 0
-    n_left = n_right = np.uint64(0)
-    for row in rows:
+    n_right = np.uint64(0)
+    for i in range(len(rows)):
         # Writing to both sides and advancing only one leaves the processor no branch to guess.
-        right = goes_right(codes[row], last_left, route, is_category)
-        rows[n_left] = work.spare_rows[n_right] = row
-        n_left += np.uint64(not right)
-        n_right += np.uint64(right)
+        row = rows[i]
+        rows[np.uint64(i) - n_right] = work.spare_rows[n_right] = row
+        n_right += goes_right(codes[row], question)
+    n_left = np.uint64(len(rows)) - n_right
     for i in range(n_right):
         rows[n_left + i] = work.spare_rows[i]
     return np.int64(n_left)
@@ -113,16 +121,17 @@ def partition(node: int, bins: Bins, work: Workspace) -> int:
 def start_leaf(node: int, parent: int, bins: Bins, work: Workspace) -> None:
     """Add up a new node's rows: from its parent's bins if it has them, which are fewer."""
     bud, record = work.buds[node], work.nodes[node]
-    clear(work.sums, node)
+    for column in range(work.sums.shape[1]):
+        work.sums[node, column] = 0.0
     for column in range(0, work.sums.shape[1], 4):
         if node == 0 or work.buds[parent].slot == NO_SLOT:
             for row in work.rows[bud.start : bud.stop]:
                 add_four(work.sums, node, work.row_sums, row, column)
         else:
-            cut, route, is_right = work.buds[parent], work.routes[parent], node % 2 == 0
+            cut, question = work.buds[parent], question_of(parent, bins, work)
             first, stop = bins.first_bin[cut.feature], bins.first_bin[cut.feature + 1]
             for code in range(stop - first):
-                if goes_right(code, cut.last_left, route, bins.n_levels[cut.feature]) == is_right:
+                if goes_right(code, question) != np.uint64(node % 2):  # left children are odd
                     add_four(work.sums, node, work.histograms[cut.slot], first + code, column)
     record.feature, record.jump, record.threshold, record.gain = 0, 0, np.inf, 0.0
     record.n_rows, record.weight = bud.stop - bud.start, work.sums[node, WEIGHT]

@@ -3,28 +3,28 @@
 import numpy as np
 
 from .binning import Bins
-from .compiler import add_four, inlined, trailing_zeros
+from .compiler import add_four, inlined, subtract_four, trailing_zeros
 from .workspace import COUNT, Workspace
 
 ONE = np.uint64(1)
 
 
 @inlined
-def clear(sums: np.ndarray, index: int) -> None:
-    for column in range(sums.shape[1]):
-        sums[index, column] = 0.0
-
-
-@inlined
 def fill_all_features(
     histogram: np.ndarray, bins: Bins, rows: np.ndarray, row_sums: np.ndarray
 ) -> None:
-    cells = histogram.flat
+    cells, codes, half = histogram.flat, bins.by_row, len(rows) // 2
     for cell in range(histogram.size):
         cells[np.uint64(cell)] = 0.0
     for column in range(0, row_sums.shape[1], 4):
-        for row in rows:
-            for feature, code in enumerate(bins.by_row[row]):
+        for i in range(half):  # two rows at a time keep the processor busier than one
+            row, other = rows[i], rows[np.uint64(half + i)]
+            for feature in range(codes.shape[1]):
+                first = bins.first_bin[feature]
+                add_four(histogram, first + codes[row, feature], row_sums, row, column)
+                add_four(histogram, first + codes[other, feature], row_sums, other, column)
+        for row in rows[2 * half :]:
+            for feature, code in enumerate(codes[row]):
                 add_four(histogram, bins.first_bin[feature] + code, row_sums, row, column)
 
 
@@ -33,16 +33,23 @@ def fill_one_feature(
     histogram: np.ndarray, codes: np.ndarray, rows: np.ndarray, row_sums: np.ndarray
 ) -> None:
     for column in range(0, row_sums.shape[1], 4):
-        for row in rows:
-            add_four(histogram, codes[row], row_sums, row, column)
+        for i in range(len(rows)):
+            add_four(histogram, codes[rows[i]], row_sums, rows[i], column)
+
+
+@inlined
+def clear(histogram: np.ndarray, occupied: np.ndarray) -> None:
+    for column in range(0, histogram.shape[1], 4):
+        for i in range(len(occupied)):
+            subtract_four(histogram, occupied[i], histogram, occupied[i], column)
 
 
 @inlined
 def subtract(parent: np.ndarray, child: np.ndarray) -> None:
     """Turn a parent's histogram into its other child's, without reading a single row."""
-    cells, taken = parent.flat, child.flat
-    for cell in range(parent.size):
-        cells[np.uint64(cell)] -= taken[np.uint64(cell)]
+    for column in range(0, parent.shape[1], 4):
+        for code in range(len(parent)):
+            subtract_four(parent, code, child, code, column)
 
 
 @inlined

@@ -82,15 +82,14 @@ def try_feature(
         n_left, score, left_is_larger = best_cut(
             histogram, order, total, to_beat, noise, rules, work
         )
-        if n_left:
+        if n_left and order[n_left - 1] != MISSING:  # the first try covered missing rows alone
             to_beat = score
             bud.feature, bud.last_left, bud.first_right = feature, order[n_left - 1], order[n_left]
             missing_left = shift == 0 if saw_missing else left_is_larger
             note_route(work.routes[node], order, n_left, missing_left, bins.n_levels[feature] > 0)
 
     if bud.slot == NO_SLOT:
-        for code in work.order[:n_occupied]:
-            clear(histogram, code)
+        clear(histogram, work.order[:n_occupied])
     return to_beat
 
 
@@ -113,7 +112,8 @@ def best_cut(
         work.left_sums[column] = 0.0
     n_left, left_weight = 0, 0.0
     count = weight = hessian = residual = 0.0
-    for position, code in enumerate(order[:-1]):
+    for position in range(len(order) - 1):
+        code = order[position]
         count += histogram[code, COUNT]
         weight += histogram[code, WEIGHT]
         hessian += histogram[code, HESSIAN]

@@ -1,0 +1,28 @@
+"""The estimators that the shared tests run on. A new one is added here."""
+
+from ensemble_lab import (
+    BoostingClassifier,
+    BoostingRegressor,
+    StumpClassifier,
+    StumpRegressor,
+    TreeClassifier,
+    TreeRegressor,
+)
+
+# Those that use every row as it is, and so must reproduce simple targets exactly.
+EXACT_REGRESSORS = [
+    StumpRegressor(),
+    TreeRegressor(),
+    BoostingRegressor(n_estimators=5, learning_rate=1.0),
+]
+EXACT_CLASSIFIERS = [
+    StumpClassifier(),
+    TreeClassifier(),
+    BoostingClassifier(n_estimators=20, learning_rate=0.5),
+]
+RESAMPLING = [
+    BoostingRegressor(n_estimators=20, learning_rate=0.3, subsample=0.7, random_state=0),
+    BoostingClassifier(n_estimators=20, learning_rate=0.3, subsample=0.7, random_state=0),
+]
+EXACT = EXACT_REGRESSORS + EXACT_CLASSIFIERS
+ALL = EXACT + RESAMPLING

@@ -1,0 +1,174 @@
+"""The grower against brute force."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ensemble_lab import TreeRegressor
+from ensemble_lab.engine import Grower, Rules, growth, make_bins, notices, workspace
+from ensemble_lab.engine.binning import value_ranges
+
+from .support import continuous_table, every_split, rows_at_nodes, textbook_gain
+
+quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+
+
+def grow(X, residuals, hessians=None, weights=None, n_levels=None, max_bins=None, **rules):
+    weights = np.ones(len(X)) if weights is None else weights
+    n_levels = np.zeros(X.shape[1], int) if n_levels is None else n_levels
+    bins = make_bins(X, np.ones(len(X)), n_levels, max_bins, 1)
+    n_outputs = residuals.size // len(X)
+    return Grower(bins, Rules(**rules), n_outputs).grow(residuals, hessians, weights, seed=7)
+
+
+@quick
+@given(
+    seed=st.integers(0, 10**6),
+    n_rows=st.integers(2, 150),
+    n_outputs=st.sampled_from([1, 1, 3, 6]),
+    reg_lambda=st.sampled_from([0.0, 2.0]),
+    min_rows=st.integers(1, 4),
+    missing=st.sampled_from([0.0, 0.2]),
+)
+def test_every_node_takes_the_best_of_all_splits(
+    seed, n_rows, n_outputs, reg_lambda, min_rows, missing
+):
+    random = np.random.default_rng(seed)
+    X = random.integers(0, [3, 12, 40, 5], (n_rows, 4)).astype(float)
+    X[random.random(X.shape) < missing] = np.nan
+    # Ordering the levels provably finds the best subset only in this plain case.
+    n_levels = np.array([0, 0, 0, 5 * (n_outputs == min_rows == 1 and not reg_lambda)])
+    residuals = random.normal(size=(n_rows, n_outputs))
+    hessians, weights = random.uniform(0.1, 2, (2, n_rows))
+    tree = grow(
+        *(X, residuals, hessians, weights, n_levels),
+        **{"max_depth": 4, "reg_lambda": reg_lambda, "min_rows": min_rows, "min_gain": 0},
+    )
+    reached = rows_at_nodes(tree, X)
+    for node, rows in reached.items():
+        g, h = (residuals * weights[:, None])[rows], (hessians * weights)[rows]
+        assert tree.n_rows[node] == rows.sum()
+        assert tree.value[node] == pytest.approx(g.sum(axis=0) / (h.sum() + reg_lambda))
+        gains = [
+            textbook_gain(left, g, h, reg_lambda)
+            for feature in range(4)
+            for left in every_split(X[rows, feature], n_levels[feature])
+            if min(left.sum(), (~left).sum()) >= min_rows
+        ]
+        if not tree.is_leaf[node]:
+            taken = textbook_gain(reached[tree.left[node]][rows], g, h, reg_lambda)
+            assert tree.gain[node] == pytest.approx(taken) == max(gains)
+        else:
+            assert (tree.apply(X[rows]) == node).all()
+            assert tree.depths[node] == 4 or max(gains, default=0) <= 1e-12
+
+
+@quick
+@given(seed=st.integers(0, 10**6), max_bins=st.sampled_from([None, 2, 16, 255, 300]))
+def test_training_rows_walk_to_the_leaves_that_they_grew(seed, max_bins):
+    X, y, _ = continuous_table(seed, 700, missing=0.1)
+    counts = np.random.default_rng(seed).poisson(1, len(X)).astype(float)
+    tree = grow(X, y, weights=counts, max_bins=max_bins, n_drawn=2, shuffle=True)
+    weight_by_leaf = np.bincount(tree.apply(X), counts, len(tree.nodes))
+    assert (weight_by_leaf[tree.is_leaf] == tree.weight[tree.is_leaf]).all()
+
+
+def test_thresholds_lie_midway_between_the_nodes_own_values():
+    X, y, _ = continuous_table(0, 6000)  # enough distinct values for every way of listing bins
+    tree = grow(X, y)
+    reached = rows_at_nodes(tree, X)
+    for node in np.flatnonzero(~tree.is_leaf):
+        x = X[:, tree.feature[node]]
+        below, above = x[reached[tree.left[node]]].max(), x[reached[tree.right[node]]].min()
+        assert tree.threshold[node] == (below + above) / 2
+
+
+def test_inherited_histograms_change_nothing(monkeypatch):
+    X, y, weights = continuous_table(1, 3000, missing=0.1)
+    inherited = grow(X, y, weights=weights, max_bins=32)
+    for room in (0, 2 * 33 * 5 * 32):  # for no histogram, and for just two
+        monkeypatch.setattr(workspace, "HISTOGRAM_BYTES", room)
+        afresh = grow(X, y, weights=weights, max_bins=32)
+        assert (afresh.threshold == inherited.threshold).all()
+        assert afresh.value == pytest.approx(inherited.value)
+
+
+def test_a_shallow_tree_is_a_deep_one_cut_short():
+    X, y, _ = continuous_table(2)
+    deep, shallow = (grow(X, y, max_depth=depth, n_drawn=2, shuffle=True) for depth in (9, 3))
+    cut_short = [deep.value[deep.path(row)[:4][-1], 0] for row in X]
+    assert shallow.predict(X)[:, 0] == pytest.approx(cut_short)
+
+
+def test_features_are_drawn_evenly():
+    X = np.tile(np.arange(3000.0)[:, None], 5)
+    tree = grow(X, X[:, 0], n_drawn=1, shuffle=True)
+    shares = np.bincount(tree.feature[~tree.is_leaf]) / (tree.n_leaves - 1)
+    assert shares == pytest.approx(0.2, abs=0.03)  # four standard errors
+
+
+def test_without_draws_the_first_of_equal_features_wins():
+    X, y, weights = continuous_table(3)
+    tree = grow(np.column_stack([X[:, 0], -X[:, 0], X[:, 0]]), y, weights=weights)
+    assert set(tree.feature) == {-1, 0}
+
+
+def test_bins_hold_equal_weight():
+    lowest, highest = value_ranges(np.arange(8.0), np.array([3.0, 3, 1, 1, 1, 1, 1, 1]), 4)
+    assert (lowest.tolist(), highest.tolist()) == ([0, 1, 2, 5], [0, 1, 4, 7])
+
+
+def test_a_very_common_value_does_not_starve_the_rest_of_bins():
+    lowest, highest = value_ranges(np.append(np.zeros(10_000), np.arange(1.0, 91)), None, 10)
+    assert highest.tolist() == list(range(0, 91, 10))
+    assert lowest[1] == 1
+
+
+def test_a_large_tree_is_grown_in_several_calls_and_comes_out_whole():
+    random = np.random.default_rng(0)
+    X, y = random.integers(0, 200, (60_000, 30)).astype(float), random.random(60_000)
+    tree = TreeRegressor().fit(X, y)
+    assert tree.tree_.n_rows.sum() * 30 > 2 * growth.CELLS_PER_CALL
+    assert tree.predict(X) == pytest.approx(y)
+
+
+@pytest.mark.parametrize("quiet", ["0", "1"])
+def test_slow_loops_show_progress_unless_quiet(quiet, monkeypatch, capsys):
+    monkeypatch.setenv("ENSEMBLE_LAB_QUIET", quiet)
+    monkeypatch.setattr(notices, "PATIENCE_SECONDS", -1)
+    assert list(notices.progress(range(5), "Counting", 5)) == [0, 1, 2, 3, 4]
+    assert ("Counting" in capsys.readouterr().err) == (quiet == "0")
+
+
+def test_compiling_is_announced_once_and_then_cached(tmp_path):
+    script = "import numpy as np, ensemble_lab.engine as e; "
+    script += "e.make_bins(np.eye(3), np.ones(3), np.zeros(3, int), None, 1)"
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "ENSEMBLE_LAB_QUIET": "0"}
+    command = [sys.executable, "-c", script]
+    runs = [subprocess.run(command, env=settings, capture_output=True, check=True) for _ in "12"]
+    assert [run.stderr.count(b"Compiling") for run in runs] == [1, 0]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_long_fit_shows_progress_and_stops_on_interrupt():
+    script = "import numpy as np, ensemble_lab as lab; X = np.random.rand(50_000, 9); "
+    script += "lab.BoostingClassifier(n_estimators=10**6, n_jobs=2).fit(X, X.argmax(axis=1))"
+    with subprocess.Popen(
+        [sys.executable, "-c", script],
+        env=os.environ | {"ENSEMBLE_LAB_QUIET": "0"},
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as fit:
+        try:
+            assert any("Boosting:" in line for line in fit.stderr)
+            fit.send_signal(signal.SIGINT)
+            assert "KeyboardInterrupt" in fit.communicate(timeout=60)[1]
+        finally:
+            fit.kill()
