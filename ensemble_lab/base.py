@@ -81,7 +81,8 @@ class TreeModel(BaseEstimator):
 
     def _keep_parameters(self, arguments: dict[str, Any]) -> None:
         """Store each argument of `__init__` under its own name, as scikit-learn expects."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

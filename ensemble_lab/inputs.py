@@ -14,7 +14,7 @@ Kind = Literal["number", "bool", "date", "category"]
 MAX_LEVELS = 254
 MAX_CLASSES = 1000
 LARGEST_TARGET = 1e100  # gains square the target, and must stay finite
-KIND_OF_DTYPE: dict[str, Kind] = {"b": "bool", "M": "date"} | dict.fromkeys("iufm", "number")
+KIND_OF_DTYPE: dict[str, Kind] = {"b": "bool", "M": "date", **dict.fromkeys("iufm", "number")}
 KIND_OF_OBJECTS: dict[str, Kind] = {
     "boolean": "bool",
     **dict.fromkeys(["date", "datetime", "datetime64"], "date"),

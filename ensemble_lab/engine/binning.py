@@ -38,7 +38,7 @@ def make_bins(
     def encode(feature: int) -> None:
         edges = np.full(2 ** (sizes[feature] - 2).bit_length(), np.inf)
         edges[: len(highest[feature])] = highest[feature]
-        find_bins(np.require(X[:, feature], requirements="CW"), edges, codes[feature])
+        find_bins(np.require(X[:, feature], requirements=["C", "W"]), edges, codes[feature])
 
     list(in_threads(encode, features, n_threads))
     return Bins(

@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils, event
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 from .notices import notify
@@ -33,7 +33,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call, pasted into them so that calls are free."""
-    return njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, **OPTIONS}
+    return njit(**options)(function)
 
 
 def four_at_once(instruction: str) -> Callable[..., None]:
@@ -60,6 +61,7 @@ def four_at_once(instruction: str) -> Callable[..., None]:
 
 
 add_four, subtract_four = four_at_once("fadd"), four_at_once("fsub")
+trailing_zeros: Callable[..., int] = numbers.trailing_zeros
 
 
 def aligned_empty(*shape: int) -> np.ndarray:

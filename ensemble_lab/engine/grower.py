@@ -18,7 +18,7 @@ class Grower:
     def __init__(self, bins: Bins, rules: Rules, n_outputs: int = 1) -> None:
         # Another type of number would make Numba compile the engine afresh.
         plain = (type(default)(value) for default, value in zip(Rules(), rules, strict=True))
-        self.bins, self.rules = bins, Rules(*plain)
+        self.bins, self.rules = bins, Rules._make(plain)
         self.work = make_workspace(bins, self.rules, n_outputs)
         self.ones = np.ones(len(bins.by_row))
 
@@ -71,7 +71,7 @@ def load_rows(
     weights: np.ndarray,
     row_sums: np.ndarray,
     rows: np.ndarray,
-) -> int:
+) -> np.int64:
     n_rows = np.uint64(0)
     for row in range(len(weights)):
         weight = weights[row]

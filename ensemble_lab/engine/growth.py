@@ -1,5 +1,7 @@
 """Step 4: grow a tree. Search each new leaf for its best split, split an open leaf, repeat."""
 
+from typing import Any
+
 import numpy as np
 
 from .binning import Bins
@@ -75,14 +77,14 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace) -> None:
 
 
 @inlined
-def threshold_of(bud: np.void, bins: Bins) -> float:
+def threshold_of(bud: Any, bins: Bins) -> float:
     """Midway between the node's own values on either side of the cut."""
     if bins.n_levels[bud.feature]:
         return np.nan
     first = bins.first_bin[bud.feature]
     below, above = bins.highest[first + bud.last_left], bins.lowest[first + bud.first_right]
     middle = below / 2 + above / 2  # halved first, because the sum may overflow
-    return below if middle == above < np.inf else middle
+    return float(below if middle == above < np.inf else middle)
 
 
 @inlined
@@ -101,7 +103,7 @@ def goes_right(code: int, question: Question) -> np.uint64:
 
 
 @inlined
-def partition(node: int, bins: Bins, work: Workspace) -> int:
+def partition(node: int, bins: Bins, work: Workspace) -> np.int64:
     """Move the rows that go left to the front, keeping their order. Return their number."""
     bud, question = work.buds[node], question_of(node, bins, work)
     rows, codes = work.rows[bud.start : bud.stop], bins.by_feature[bud.feature]

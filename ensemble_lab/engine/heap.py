@@ -23,7 +23,7 @@ def push(node: int, work: Workspace) -> None:
 
 
 @inlined
-def pop(work: Workspace) -> int:
+def pop(work: Workspace) -> np.int64:
     work.state[0].n_open -= 1
     heap, size = work.open_leaves, work.state[0].n_open
     top, moved, place = heap[0], heap[size], 0

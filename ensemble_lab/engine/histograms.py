@@ -55,7 +55,7 @@ def subtract(parent: np.ndarray, child: np.ndarray) -> None:
 @inlined
 def list_occupied(
     histogram: np.ndarray, codes: np.ndarray, rows: np.ndarray, work: Workspace
-) -> int:
+) -> np.int64:
     """Put the bins that hold rows into `work.order`, lowest first, and say how many there are.
 
     Most nodes are tiny, so this must cost no more than the node's rows, however many bins.

@@ -137,7 +137,7 @@ class TreeSum:
         def joined(arrays: list[np.ndarray]) -> np.ndarray:
             # Writeable, because joblib may have mapped a pickle read-only.
             whole = np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
-            return np.require(whole, requirements="CW")
+            return np.require(whole, requirements=["C", "W"])
 
         self.nodes = joined([tree.nodes.view(np.uint8) for tree in trees]).view(NODE)
         self.routes = joined([tree.routes for tree in trees])
@@ -159,7 +159,7 @@ class TreeSum:
 
         def walk_block(start: int) -> None:
             rows = slice(start, start + step)
-            block = np.require(X[rows], np.float64, "CW")
+            block = np.require(X[rows], np.float64, ["C", "W"])
             by_route = self.has_categories or bool(np.isnan(block).any())
             trees = self.nodes, self.routes, self.value, self.roots
             walk(block, *trees, by_route, leaves[rows], totals[rows])
