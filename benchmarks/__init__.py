@@ -1,0 +1,1 @@
+"""Speed and accuracy beside the real libraries. Run `python -m benchmarks --help`."""

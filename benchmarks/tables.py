@@ -1,0 +1,61 @@
+"""The tables that the benchmarks fit, each split once into training and held-out rows."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+from sklearn.metrics import log_loss, root_mean_squared_error
+from sklearn.model_selection import train_test_split
+
+from ensemble_lab import datasets
+
+
+class Table(NamedTuple):
+    X: pd.DataFrame
+    X_test: pd.DataFrame
+    y: np.ndarray
+    y_test: np.ndarray
+
+    @property
+    def has_classes(self) -> bool:
+        return self.y.dtype.kind == "i"
+
+    def loss(self, model: Any) -> float:
+        """Held-out log loss or RMSE."""
+        if self.has_classes:
+            return log_loss(self.y_test, model.predict_proba(self.X_test))
+        return root_mean_squared_error(self.y_test, model.predict(self.X_test))
+
+    def map(self, change: Callable[[pd.DataFrame], Any]) -> "Table":
+        return self._replace(X=change(self.X), X_test=change(self.X_test))
+
+
+LOADERS: dict[str, Callable[[], tuple[pd.DataFrame, pd.Series]]] = {
+    "California": datasets.load_california,
+    "King County": datasets.load_king_county,
+    "bike sharing": datasets.load_bike_sharing,
+    "flights": datasets.load_flights,
+    "Adult": datasets.load_adult,
+    "spambase": datasets.load_spambase,
+    "digits": lambda: load_digits(return_X_y=True, as_frame=True),
+}
+CLASSIFICATION = {"Adult", "spambase", "digits"}
+
+
+@cache
+def table(name: str, seed: int = 0) -> Table:
+    """A table in a form that every library takes: plain names, days for dates, 0, 1, ... classes."""
+    X, y = LOADERS[name]()
+    for column in X.select_dtypes("datetime"):
+        X[column] = (X[column] - X[column].min()).dt.days
+    X.columns = [f"x{i}" for i in range(X.shape[1])]
+    target = pd.factorize(y, sort=True)[0] if name in CLASSIFICATION else y.to_numpy(float)
+    return Table(*train_test_split(X, target, test_size=0.2, random_state=seed))
+
+
+def as_codes(X: pd.DataFrame) -> pd.DataFrame:
+    """Categories as whole numbers, for models that take nothing else."""
+    return X.assign(**{name: X[name].cat.codes for name in X.select_dtypes("category")})

@@ -1,0 +1,48 @@
+"""Fair timing, and tables of the results."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+MOST_RUNS = 7
+ENOUGH_SECONDS = 2.0
+
+
+def race(entrants: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
+    """Each entrant's best time in seconds.
+
+    They take turns, so that a slow spell of the machine hits all alike. Each runs seven times,
+    or twice if it has had two seconds by then: a first run may pay for loading or compiling.
+    """
+    times: dict[str, list[float]] = {name: [] for name in entrants}
+    for _ in range(MOST_RUNS):
+        for name, entrant in entrants.items():
+            if len(times[name]) < 2 or sum(times[name]) < ENOUGH_SECONDS:
+                started = time.perf_counter()
+                entrant()
+                times[name].append(time.perf_counter() - started)
+    return {name: min(runs) for name, runs in times.items()}
+
+
+def geometric_mean(ratios: Iterable[float]) -> float:
+    logs = [math.log(ratio) for ratio in ratios]
+    return math.exp(sum(logs) / len(logs))
+
+
+def show(value: Any) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def print_table(title: str, rows: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Print each row as soon as it is measured, and return them all."""
+    print(f"\n### {title}\n")
+    printed: list[Mapping[str, Any]] = []
+    for row in rows:
+        if not printed:
+            print("| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
+        print("| " + " | ".join(map(show, row.values())) + " |", flush=True)
+        printed.append(row)
+    return printed
