@@ -1,0 +1,37 @@
+# The course from conda-forge alone. A test keeps these ranges in step with pyproject.toml.
+#
+#   conda env create -f environment.yml
+#   conda activate ensemble-lab
+#   pip install --no-deps -e .
+name: ensemble-lab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - catboost>=1.2.10,<1.3
+  - ipywidgets>=8.1,<9
+  - joblib>=1.5,<2
+  - jupyterlab>=4.6,<5
+  - matplotlib-base>=3.11,<3.12
+  - nbclient>=0.11,<0.12
+  - nbformat>=5.11,<6
+  - nbval>=0.11,<0.12
+  - numba>=0.68,<0.69
+  - numpy>=2.4,<2.6
+  - pandas>=3.0,<3.2
+  - scikit-learn>=1.9,<1.11
+  - scipy>=1.17,<1.19
+  - seaborn>=0.13.2,<0.14
+  - tqdm>=4.70,<5
+  - typer>=0.27,<1
+  - xgboost>=3.2,<3.6 cpu*
+  # For the tests and the authoring scripts.
+  - beautifulsoup4>=4.13,<5
+  - hypothesis>=6.150,<7
+  - jupytext>=1.19,<2
+  - lightgbm>=4.7,<5
+  - pip
+  - pytest>=9,<10
+  - pyyaml>=6,<7
+  - ruff
