@@ -46,7 +46,7 @@ def make_control(parameter: Parameter, options: Any) -> Control:
     widget = (widgets.Dropdown if named else widgets.SelectionSlider)(
         options=[(label, position) for position, label in enumerate(labels)],
         value=_opening_position(parameter, choices),
-        layout={"width": "28em"},
+        layout={"width": "34em"},
         **look,
     )
     return Control(widget, choices)

@@ -76,7 +76,7 @@ class Exercise:
             display(Feedback(Tone.GOOD, f"From here on, the notebook runs on your `{self.name}`."))
             return answer
         headline = f"The course's `{self.name}` stands in for yours."
-        display(Feedback(Tone.NEUTRAL, headline, "Once yours passes, run this cell again."))
+        display(Feedback(Tone.NEUTRAL, headline, "Once yours passes, run again from here."))
         return self.reference
 
     def require(self, answer: Any) -> None:
