@@ -47,7 +47,7 @@ CLASSIFICATION = {"Adult", "spambase", "digits"}
 
 @cache
 def table(name: str, seed: int = 0) -> Table:
-    """A table in a form that every library takes: plain names, days for dates, 0, 1, ... classes."""
+    """A table in a form that every library takes: plain names, dates as days, classes from 0."""
     X, y = LOADERS[name]()
     for column in X.select_dtypes("datetime"):
         X[column] = (X[column] - X[column].min()).dt.days

@@ -42,6 +42,15 @@ class Booster(TreeModel):
         self.n_estimators_, self.trees_ = len(kept), trees
         return self
 
+    def _nested_parameters(self) -> set[str]:
+        return set() if self.n_iter_no_change else {"n_estimators"}
+
+    def _additive_form(self, position: int) -> tuple[list[Tree], int, float, float]:
+        if (n_outputs := len(self.base_score_)) > 1:
+            return self.trees_[position::n_outputs], 0, self.base_score_[position], 1.0
+        is_first_of_two = position == 0 and len(getattr(self, "classes_", ())) == 2
+        return self.trees_, 0, self.base_score_[0], -1.0 if is_first_of_two else 1.0
+
     def _make_growers(self, sample: Sample) -> list[Grower]:
         rules = self._rules(
             reg_lambda=self.reg_lambda, min_gain=self.gamma, min_hessian=self.min_child_weight

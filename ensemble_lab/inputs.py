@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Literal
 
 import numpy as np
@@ -126,6 +127,13 @@ def listed(names: Iterable[Any], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if quoted[most:] else "")
 
 
+def nearest(name: Any, known: Iterable[Any]) -> str:
+    """A sentence that suggests what a misspelt name meant, or nothing."""
+    by_lower_case = {str(each).lower(): each for each in known}
+    close = get_close_matches(str(name).lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
+
+
 def is_plain(X: pd.DataFrame) -> bool:
     return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in X.dtypes.tolist())
 
@@ -176,6 +184,11 @@ def as_table(X: Any) -> pd.DataFrame | np.ndarray:
     except ValueError as error:
         advice = " Text columns need a DataFrame." if "convert string" in str(error) else ""
         raise ValueError(f"X cannot be used: {error}{advice}") from None
+
+
+def take_rows(X: Any, rows: np.ndarray) -> Any:
+    """Rows by position, from a DataFrame, a Series or an array."""
+    return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:

@@ -53,11 +53,9 @@ def count_features(max_features: int | float | str | None, n_features: int) -> i
         return n_features
     if isinstance(max_features, str):
         return max(1, int({"sqrt": math.sqrt, "log2": math.log2}[max_features](n_features)))
-    if not isinstance(max_features, Integral):
-        return max(1, int(max_features * n_features))
-    if max_features > n_features:
-        raise ValueError(f"max_features is {max_features}, but X has only {n_features} columns.")
-    return int(max_features)
+    if isinstance(max_features, Integral):
+        return int(max_features)
+    return max(1, int(max_features * n_features))
 
 
 class SingleTree(TreeModel):

@@ -114,6 +114,16 @@ class Tree:
             pair = slice(left[node], left[node] + 2)
             self.value[node] = weight[pair] @ self.value[pair] / weight[pair].sum()
 
+    def cut_short(self, depth: int) -> "Tree":
+        """This tree without the nodes below `depth`."""
+        depths = self.depths
+        kept = np.flatnonzero(depths <= depth)
+        nodes, routes, cut = self.nodes[kept], self.routes[kept], depths[kept] == depth
+        nodes["jump"] = np.searchsorted(kept, kept + nodes["jump"]) - np.arange(len(kept))
+        nodes["jump"][cut] = nodes["feature"][cut] = nodes["gain"][cut] = routes[cut] = 0
+        nodes["threshold"][cut] = np.inf
+        return Tree(nodes, routes, self.value[kept], self.n_levels)
+
     def apply(self, X: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches."""
         return TreeSum([self], self.value.shape[1]).walk(X)[0].astype(np.intp)
@@ -131,20 +141,19 @@ class Tree:
 
 
 class TreeSum:
-    """Trees laid end to end, so that one call walks them all and adds up their values."""
+    """Walks many trees and adds up their values.
 
-    def __init__(self, trees: Sequence[Tree], n_outputs: int) -> None:
-        def joined(arrays: list[np.ndarray]) -> np.ndarray:
-            # Writeable, because joblib may have mapped a pickle read-only.
-            whole = np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
-            return np.require(whole, requirements=["C", "W"])
+    Small trees are copied end to end, so that one call walks them all. Large ones should stay
+    `apart`: the copy would double their memory and save nothing.
+    """
 
-        self.nodes = joined([tree.nodes.view(np.uint8) for tree in trees]).view(NODE)
-        self.routes = joined([tree.routes for tree in trees])
-        self.value = joined([tree.value for tree in trees])
-        self.roots = np.cumsum([0, *(len(tree.nodes) for tree in trees[:-1])], dtype=np.uint32)
-        self.n_outputs, self.n_features = n_outputs, len(trees[0].n_levels)
-        self.has_categories = bool(trees[0].n_levels.any())
+    def __init__(self, trees: Sequence[Tree], n_outputs: int, apart: bool = False) -> None:
+        self.trees, self.n_outputs, self.apart = trees, n_outputs, apart
+        self.bundles = [bundle([tree]) for tree in trees] if apart else [bundle(trees)]
+        self.n_features, self.has_categories = len(trees[0].n_levels), trees[0].n_levels.any()
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[Tree], int, bool]]:
+        return TreeSum, (self.trees, self.n_outputs, self.apart)  # pickle each tree just once
 
     def predict(self, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
         return self.walk(X, n_threads)[1]
@@ -155,15 +164,30 @@ class TreeSum:
         if X.ndim != 2 or X.shape[1] != self.n_features:
             raise ValueError(f"X must have {self.n_features} columns, but its shape is {X.shape}.")
         leaves, totals = np.empty(len(X), np.uint32), np.zeros((len(X), self.n_outputs))
-        step = max(CELLS_PER_BLOCK // self.n_features, 64)
+        step = max(min(CELLS_PER_BLOCK // self.n_features, len(X) // n_threads + 1), 256)
 
         def walk_block(start: int) -> None:
             rows = slice(start, start + step)
             block = np.require(X[rows], np.float64, ["C", "W"])
-            by_route = self.has_categories or bool(np.isnan(block).any())
-            trees = self.nodes, self.routes, self.value, self.roots
-            walk(block, *trees, by_route, leaves[rows], totals[rows])
+            by_route = bool(self.has_categories or np.isnan(block).any())
+            for arrays in self.bundles:
+                walk(block, *arrays, by_route, leaves[rows], totals[rows])
 
         starts = range(0, len(X), step)
         list(in_threads(walk_block, starts, min(n_threads, len(starts))))
         return leaves, totals
+
+
+def bundle(trees: Sequence[Tree]) -> tuple[np.ndarray, ...]:
+    """The trees' nodes, routes and values end to end, and where each root lies."""
+
+    def joined(arrays: list[np.ndarray]) -> np.ndarray:
+        # joblib may have mapped a pickle read-only, which would make Numba compile afresh.
+        return arrays[0] if len(arrays) == 1 and arrays[0].flags.carray else np.concatenate(arrays)
+
+    return (
+        joined([tree.nodes.view(np.uint8) for tree in trees]).view(NODE),
+        joined([tree.routes for tree in trees]),
+        joined([tree.value for tree in trees]),
+        np.cumsum([0, *(len(tree.nodes) for tree in trees[:-1])], dtype=np.uint32),
+    )

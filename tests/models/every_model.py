@@ -1,8 +1,12 @@
 """The estimators that the shared tests run on. A new one is added here."""
 
 from ensemble_lab import (
+    BaggingClassifier,
+    BaggingRegressor,
     BoostingClassifier,
     BoostingRegressor,
+    ForestClassifier,
+    ForestRegressor,
     StumpClassifier,
     StumpRegressor,
     TreeClassifier,
@@ -13,6 +17,7 @@ from ensemble_lab import (
 EXACT_REGRESSORS = [
     StumpRegressor(),
     TreeRegressor(),
+    ForestRegressor(n_estimators=1, bootstrap=False, random_state=0),
     BoostingRegressor(n_estimators=5, learning_rate=1.0),
 ]
 EXACT_CLASSIFIERS = [
@@ -21,6 +26,10 @@ EXACT_CLASSIFIERS = [
     BoostingClassifier(n_estimators=20, learning_rate=0.5),
 ]
 RESAMPLING = [
+    BaggingRegressor(n_estimators=5, random_state=0),
+    BaggingClassifier(n_estimators=5, random_state=0),
+    ForestRegressor(n_estimators=10, random_state=0),
+    ForestClassifier(n_estimators=10, random_state=0),
     BoostingRegressor(n_estimators=20, learning_rate=0.3, subsample=0.7, random_state=0),
     BoostingClassifier(n_estimators=20, learning_rate=0.3, subsample=0.7, random_state=0),
 ]
