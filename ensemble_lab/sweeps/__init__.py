@@ -1,0 +1,121 @@
+"""Score an estimator at every setting of a grid, sharing fits wherever that changes nothing."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn.base import clone, is_classifier
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit, check_cv
+from sklearn.utils import check_random_state
+
+from ..averaging import Averaging
+from ..base import Model
+from ..engine.notices import progress
+from ..inputs import as_table, as_target
+from .fits import Fold, score_group
+from .grid import checked_settings, group_by_fit
+
+__all__ = ["sweep"]
+
+
+def sweep(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    grid: Mapping[str, Sequence[Any]],
+    *,
+    cv: Any = 5,
+    scoring: Any = None,
+    groups: Any = None,
+    diagnose: bool = False,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """Score `estimator` at every combination of the values in `grid`.
+
+    For this package's ensembles one fit serves every `n_estimators`, and for forests every
+    `max_depth`, with the same results as separate fits. Other estimators are refitted.
+
+    Parameters
+    ----------
+    grid : dict
+        For each parameter, the values to try.
+    cv : "oob", float, or anything that scikit-learn takes
+        Out-of-bag rows (forests and bagging); the share of rows to hold out, drawn with seed 0;
+        or a number of unshuffled folds, a splitter, or a list of (train, validation) positions.
+    scoring : str, scorer or None
+        As in scikit-learn, so higher is better. None is R² or accuracy.
+    groups : array or None
+        Passed to the splitter.
+    diagnose : bool
+        For forests and bagging, add `tree_score` (one member's mean validation score) and
+        `tree_correlation` (the mean correlation between two members' validation errors); for
+        forests also the trees' mean `depth` and `leaves`.
+    n_jobs : int or None
+        How many fits to run at once, through joblib.
+
+    Returns
+    -------
+    DataFrame
+        A row for each setting: its parameters, `train_score`, `validation_score`, and
+        `validation_std`, the standard deviation over folds (NaN with only one).
+    """
+    out_of_bag = isinstance(cv, str) and cv == "oob"
+    if (out_of_bag or diagnose) and not isinstance(estimator, Averaging):
+        raise ValueError(
+            f"{'cv=' + repr(cv) if out_of_bag else 'diagnose=True'} needs a forest or bagging "
+            f"from ensemble_lab, not {type(estimator).__name__}."
+        )
+    if not isinstance(scoring, str | None) and not callable(scoring):
+        raise ValueError(f"scoring must name one score, but is {scoring!r}.")
+    scorer = check_scoring(estimator, scoring)
+    X = as_table(X)
+    y = as_target(y, len(X))
+    folds = [Fold(np.arange(len(X)), None)] if out_of_bag else split(estimator, X, y, cv, groups)
+    model = prepared(estimator, out_of_bag, in_parallel=effective_n_jobs(n_jobs) > 1)
+    settings = checked_settings(model, grid, min(len(fold.train) for fold in folds), X.shape[1])
+
+    jobs = [(group, fold) for group in group_by_fit(model, settings, scorer) for fold in folds]
+    # Our kernels release the GIL, and threads need neither start-up time nor copies of the data.
+    prefer = "threads" if isinstance(model, Model) else None
+    finished = Parallel(n_jobs, prefer=prefer, return_as="generator")(
+        delayed(score_group)(model, group, X, y, fold, scorer, diagnose) for group, fold in jobs
+    )
+    scores = pd.concat(progress(finished, "Sweeping", len(jobs))).groupby(level=0)
+    results = scores.mean(skipna=False)
+    results.insert(2, "validation_std", scores["validation_score"].std())
+    parameters = {name: as_column([each[name] for each in settings]) for name in grid}
+    return pd.DataFrame(parameters, range(len(settings))).join(results)
+
+
+def split(estimator: Any, X: Any, y: np.ndarray, cv: Any, groups: Any) -> list[Fold]:
+    if isinstance(cv, float):
+        kind = StratifiedShuffleSplit if is_classifier(estimator) else ShuffleSplit
+        cv = kind(n_splits=1, test_size=cv, random_state=0)
+    if isinstance(cv, str):
+        raise ValueError(f"cv is {cv!r}, but the only word that it takes is 'oob'.")
+    splitter, positions = check_cv(cv, y, classifier=is_classifier(estimator)), np.arange(len(y))
+    return [Fold(positions[a], positions[b]) for a, b in splitter.split(X, y, groups)]
+
+
+def prepared(estimator: Any, out_of_bag: bool, in_parallel: bool) -> Any:
+    """A copy that gives every setting the same luck, and starts no threads within threads."""
+    model = clone(estimator)
+    parameters = model.get_params(deep=False)
+    if "random_state" in parameters and not isinstance(parameters["random_state"], Integral):
+        random = check_random_state(parameters["random_state"])
+        model.set_params(random_state=random.randint(2**31))
+    if in_parallel and "n_jobs" in parameters:
+        model.set_params(n_jobs=1)
+    if isinstance(model, Averaging):
+        model.set_params(oob_score=out_of_bag)
+    return model
+
+
+def as_column(values: list[Any]) -> pd.Series:
+    """The values as given: pandas would turn [1, 0.5] or [8, None] into floats."""
+    is_uniform = len({type(value) for value in values}) == 1 and np.isscalar(values[0])
+    return pd.Series(values, dtype=None if is_uniform else object)

@@ -1,0 +1,79 @@
+"""Check a grid's settings, and find those that one fit can serve."""
+
+import inspect
+import itertools
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.metrics._scorer import _BaseScorer, _PassthroughScorer
+
+from ..base import Model
+from ..inputs import nearest
+
+Setting = dict[str, Any]
+Group = dict[int, Setting]  # settings by their row in the results
+MAX_SETTINGS = 100_000
+
+
+def checked_settings(
+    model: Any, grid: Mapping[str, Sequence[Any]], n_rows: int, n_features: int
+) -> list[Setting]:
+    """Every combination, the last parameter changing fastest. A bad one is refused here."""
+    if not isinstance(grid, Mapping):
+        raise ValueError("grid must be a dict, such as {'max_depth': [2, 4, 8]}.")
+    # XGBoost would accept any name, and CatBoost lists only those that have been set.
+    known = [*model.get_params(), *inspect.signature(type(model)).parameters]
+    choices = {}
+    for name, values in grid.items():
+        if name not in known:
+            raise ValueError(
+                f"{type(model).__name__} has no parameter {name!r}.{nearest(name, known)}"
+            )
+        if isinstance(values, str) or not isinstance(values, Iterable) or not len(values):
+            raise ValueError(f"grid[{name!r}] must be a list of values, but is {values!r}.")
+        choices[name] = values.tolist() if hasattr(values, "tolist") else list(values)
+    if (size := math.prod(map(len, choices.values()))) > MAX_SETTINGS:
+        raise ValueError(f"The grid has {size:,} settings, and the limit is {MAX_SETTINGS:,}.")
+    settings = [dict(zip(grid, each, strict=True)) for each in itertools.product(*choices.values())]
+    for setting in settings:
+        configured = configure(model, setting)
+        for part in [configured, *configured.get_params().values()]:
+            check_values(part)
+        if isinstance(configured, Model):
+            configured._check_size(n_rows, n_features)
+    return settings
+
+
+def configure(model: Any, setting: Setting) -> Any:
+    return clone(model).set_params(**clone(setting, safe=False))
+
+
+def check_values(model: Any) -> None:
+    if hasattr(model, "_parameter_constraints"):
+        model._validate_params()
+    elif hasattr(model, "get_xgb_params"):
+        # An empty booster checks its parameters when it is asked for its configuration.
+        parameters = model.get_xgb_params() | {"num_feature": 1, "verbosity": 0}
+        parameters.pop("monotone_constraints", None)  # these two need the real features
+        parameters.pop("interaction_constraints", None)
+        sys.modules["xgboost"].Booster({"num_class": 1} | parameters).save_config()
+
+
+def reads_only_outputs(scorer: Any) -> bool:
+    """True of scikit-learn's scorers. A function of the user's may need the real model."""
+    return isinstance(scorer, _BaseScorer | _PassthroughScorer)
+
+
+def group_by_fit(model: Any, settings: list[Setting], scorer: Any) -> list[Group]:
+    """Group the settings that differ only in what can be read off one fit."""
+    can_share = isinstance(model, Model) and reads_only_outputs(scorer)
+    groups: dict[Any, Group] = {}
+    for row, setting in enumerate(settings):
+        free = configure(model, setting)._nested_parameters() if can_share else ()
+        # By identity, because 1 and 1.0 are equal but mean different things.
+        key = tuple((name, id(value)) for name, value in setting.items() if name not in free)
+        groups.setdefault(key if free else row, {})[row] = setting
+    return list(groups.values())
