@@ -6,13 +6,21 @@ from typing import Any
 # Each name is imported on first use, so that the command line starts at once and a script that
 # only fits models never loads matplotlib.
 HOMES = {
+    "BaggingClassifier": "bagging",
+    "BaggingRegressor": "bagging",
     "BoostingClassifier": "boosting",
     "BoostingRegressor": "boosting",
+    "ForestClassifier": "forests",
+    "ForestRegressor": "forests",
     "StumpClassifier": "stumps",
     "StumpRegressor": "stumps",
     "TreeClassifier": "trees",
     "TreeRegressor": "trees",
+    "contributions": "interpret",
+    "oob_permutation_importance": "interpret",
     "plot_tree": "plots",
+    "sweep": "sweeps",
+    "tree_spread": "interpret",
 }
 __all__ = list(HOMES)
 

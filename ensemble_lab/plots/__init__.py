@@ -1,6 +1,7 @@
 """The course's figures. Each function takes `title=` and `ax=`, and returns the Axes."""
 
 from ensemble_lab.plots.curves import plot_curves
+from ensemble_lab.plots.explanations import plot_dendrogram, plot_importances, plot_waterfall
 from ensemble_lab.plots.fit import plot_fit
 from ensemble_lab.plots.regions import plot_regions
 from ensemble_lab.plots.style import (
@@ -19,6 +20,7 @@ from ensemble_lab.plots.style import (
     tint,
     use_style,
 )
+from ensemble_lab.plots.sweeps import plot_heat_map, plot_sweep
 from ensemble_lab.plots.tree import plot_tree
 
 __all__ = [
@@ -35,9 +37,14 @@ __all__ = [
     "SKY",
     "YELLOW",
     "plot_curves",
+    "plot_dendrogram",
     "plot_fit",
+    "plot_heat_map",
+    "plot_importances",
     "plot_regions",
+    "plot_sweep",
     "plot_tree",
+    "plot_waterfall",
     "tint",
     "use_style",
 ]

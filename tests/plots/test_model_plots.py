@@ -1,0 +1,73 @@
+"""Plots of sweeps and explanations put the right numbers in the right places."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensemble_lab import plots
+
+RESULTS = pd.DataFrame(
+    {
+        "max_depth": pd.Series([8, 8, None, None], dtype=object),
+        "max_features": pd.Series([1.0, 1, 1.0, 1], dtype=object),
+        "train_score": [0.9, 0.8, 1.0, 0.95],
+        "validation_score": [0.5, 0.6, 0.7, 0.8],
+        "validation_std": 0.05,
+    }
+)
+NAMES = ["cost_$_in_$", "a[0]", "<b>"]
+
+
+def row_names(ax):
+    ax.figure.canvas.draw()  # would raise if a name were read as mathematics
+    return [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_sweep_curves_and_bands():
+    ax = plots.plot_sweep(RESULTS, "max_depth", "max_features")
+    assert {line.get_label(): list(line.get_ydata()) for line in ax.lines} == {
+        "max_features = 1.0": [0.5, 0.7],
+        "max_features = 1": [0.6, 0.8],
+    }
+    band = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert (band.min(), band.max()) == pytest.approx((0.45, 0.75))
+    alone = plots.plot_sweep(RESULTS[::2], "max_depth")
+    assert [list(line.get_ydata()) for line in alone.lines] == [[0.5, 0.7], [0.9, 1.0]]
+
+
+def test_a_heat_map_keeps_the_grids_order():
+    ax = plots.plot_heat_map(RESULTS, "max_depth", "max_features")
+    assert [text.get_text() for text in ax.texts] == ["0.500", "0.700", "0.600", "0.800"]
+    assert row_names(ax) == ["1.0", "1"]
+
+
+def test_a_sweep_plot_never_averages_over_a_hidden_parameter():
+    with pytest.raises(ValueError, match=r"also vary \['max_features'\]"):
+        plots.plot_sweep(RESULTS, "max_depth")
+    with pytest.raises(ValueError, match="Did you mean 'max_depth'"):
+        plots.plot_sweep(RESULTS, "maxdepth")
+
+
+def test_importances_are_sorted_with_their_errors():
+    table = pd.DataFrame({"importance": [2, 3, 1], "standard_error": [0.2, 0.3, 0.1]}, NAMES)
+    ax = plots.plot_importances(table, top=2)
+    assert row_names(ax) == ["a[0]", "cost_$_in_$"]
+    ends = [segment[:, 0] for segment in ax.collections[0].get_segments()]
+    np.testing.assert_allclose(ends, [[2.7, 3.3], [1.8, 2.2]])
+
+
+def test_a_waterfall_steps_from_the_bias_to_the_prediction():
+    parts = pd.Series([10, 1, -4, 2], ["(bias)", *NAMES])
+    ax = plots.plot_waterfall(parts, pd.Series([0, "x", 0], NAMES), top=1)
+    assert row_names(ax) == ["bias", "a[0] = x", "2 other features", "prediction"]
+    assert [(bar.get_x(), bar.get_width()) for bar in ax.patches] == [(10, -4), (6, 3)]
+    assert list(ax.lines[0].get_xdata()) == [10, 9]
+
+
+def test_a_dendrogram_joins_monotone_twins_first():
+    x, other = np.random.default_rng(0).normal(size=(2, 200))
+    X = pd.DataFrame(dict(zip(NAMES, [x, other, -np.exp(x)], strict=True))).assign(t="a", one=1)
+    ax = plots.plot_dendrogram(X)
+    names, first = row_names(ax), min(ax.lines, key=lambda line: line.get_xdata().max())
+    assert sorted(names) == sorted(NAMES) and first.get_xdata().max() == pytest.approx(0)
+    assert {names[int(place)] for place in first.get_ydata()} == {"cost_$_in_$", "<b>"}
