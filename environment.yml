@@ -28,6 +28,7 @@ dependencies:
   - xgboost>=3.2,<3.6 cpu*
   # For the tests and the authoring scripts.
   - beautifulsoup4>=4.13,<5
+  - distributed>=2025.1
   - hypothesis>=6.150,<7
   - jupytext>=1.19,<2
   - lightgbm>=4.7,<5

@@ -151,14 +151,6 @@ class Averaging(Model, ABC):
             if scored.any():
                 self.oob_score_ = r2_score(y, means[scored, 0], sample_weight=weights)
 
-    def _for_all_rows(self, values: np.ndarray, filler: float) -> np.ndarray:
-        """Put back the rows of zero weight, which the fit never saw."""
-        if self._kept is None:
-            return values
-        filled = np.full((len(self._kept), *values.shape[1:]), filler)
-        filled[self._kept] = values
-        return filled
-
 
 class AveragingRegressor(RegressorMixin, Averaging):
     def predict(self, X: Any) -> np.ndarray:

@@ -104,6 +104,14 @@ class Model(BaseEstimator):
             self.feature_names_in_ = np.array(self.schema_.names, dtype=object)
         return Sample(self.schema_.encode(X), y, weights)
 
+    def _for_all_rows(self, values: np.ndarray, filler: float) -> np.ndarray:
+        """Put back the rows of zero weight, which the fit never saw."""
+        if self._kept is None:
+            return values
+        filled = np.full((len(self._kept), *values.shape[1:]), filler)
+        filled[self._kept] = values
+        return filled
+
     def _check_size(self, n_rows: int, n_features: int) -> None:
         """Refuse the settings that a table of this size rules out."""
         wanted = getattr(self, "max_features", None)

@@ -63,12 +63,16 @@ def leaf_count(model, X, y):
         (lab.BoostingRegressor(subsample=0.6), SIZES | {"max_depth": [1, 3]}, None, 2),
         (lab.BoostingClassifier(), SIZES, "roc_auc_ovr", 1),
         (lab.BoostingRegressor(n_iter_no_change=1, learning_rate=1.5), SIZES, None, 2),
+        (lab.AdaBoostClassifier(), SIZES, "neg_log_loss", 1),
+        (lab.AdaBoostClassifier(max_depth=None), SIZES, None, 1),  # perfect, so it stops at once
         (lab.TreeRegressor(), {"max_depth": [2, 2, 3]}, None, 3),
         (XGBRegressor(n_jobs=1, enable_categorical=True), SIZES, None, 0),
     ],
 )
 def test_cells_equal_separate_fits(model, grid, scoring, fits_per_fold, fits):
-    model, y = clone(model).set_params(random_state=0), LABELS if is_classifier(model) else Y
+    y = LABELS if is_classifier(model) else Y
+    if "random_state" in model.get_params():
+        model.set_params(random_state=0)
     results = lab.sweep(model, X, y, grid, cv=FOLDS, scoring=scoring)
     assert fits.count(type(model).__name__) == 2 * fits_per_fold
     assert len(results) == np.prod([len(values) for values in grid.values()])

@@ -1,6 +1,7 @@
 """The estimators that the shared tests run on. A new one is added here."""
 
 from ensemble_lab import (
+    AdaBoostClassifier,
     BaggingClassifier,
     BaggingRegressor,
     BoostingClassifier,
@@ -23,6 +24,7 @@ EXACT_REGRESSORS = [
 EXACT_CLASSIFIERS = [
     StumpClassifier(),
     TreeClassifier(),
+    AdaBoostClassifier(n_estimators=20),
     BoostingClassifier(n_estimators=20, learning_rate=0.5),
 ]
 RESAMPLING = [

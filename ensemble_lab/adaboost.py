@@ -1,0 +1,153 @@
+"""AdaBoost: each stump is fitted to reweighted rows, and votes by how well it did."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from .base import MostProbableMixin, Sample, TreeModel
+from .engine import Grower, Tree, TreeSum
+from .engine.notices import progress
+from .losses import Softmax
+from .trees import TreeTarget
+
+
+class AdaBoostClassifier(MostProbableMixin, TreeModel):
+    """AdaBoost for any number of classes (SAMME), with the same results as scikit-learn's.
+
+    A tree with weighted error e gets the vote α = rate × (log((1 − e)/e) + log(K − 1)), and the
+    rows that it got wrong become exp(α) times as heavy. Boosting ends early at a perfect tree,
+    or at one that is no better than guessing.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The most rounds.
+    learning_rate : float
+        Scales every vote.
+    max_depth, max_leaf_nodes, min_samples_leaf, max_bins
+        As in `TreeRegressor`. The default is a stump.
+
+    Attributes
+    ----------
+    trees_ : list of Tree
+        One for each round.
+    estimator_weights_, estimator_errors_ : array
+        Each round's vote α and weighted error e.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int = 50,
+        learning_rate: float = 1.0,
+        max_depth: int | None = 1,
+        max_leaf_nodes: int | None = None,
+        min_samples_leaf: int = 1,
+        max_bins: int | None = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Boost, starting from `sample_weight` if it is given."""
+        sample = self._begin_fit(X, y, sample_weight)
+        self._first_weights = sample.weights / sample.weights.sum()
+        rounds = progress(self._rounds(sample), "Boosting", self.n_estimators)
+        trees, errors, votes, self._packed_mistakes = zip(*rounds, strict=True)
+        self.estimator_errors_, self.estimator_weights_ = np.array(errors), np.array(votes)
+        self._ballots = TreeSum(list(map(self._ballot, trees, votes)), len(self.classes_))
+        self.n_estimators_, self.trees_ = len(trees), list(trees)
+        return self
+
+    def _rounds(self, sample: Sample) -> Iterator[tuple[Tree, float, float, np.ndarray]]:
+        target, n_classes = TreeTarget(sample, self.classes_), len(self.classes_)
+        grower = Grower(self._bin(sample), self._rules(), target.n_outputs)
+        X, weights = np.ascontiguousarray(sample.X), self._first_weights
+        for index in range(self.n_estimators):
+            tree = target.grow(grower, weights)
+            wrong = favourites(tree)[tree.apply(X)] != sample.y
+            error = (weights * wrong).sum()
+            is_guessing = error >= (1 - 1 / n_classes) * (1 - 1e-12)
+            if error == 0 or is_guessing:
+                if error == 0 or index == 0:  # a model needs one tree, however poor
+                    yield tree, error, 1.0, np.packbits(wrong)
+                return
+            vote = self.learning_rate * (np.log((1 - error) / error) + np.log(n_classes - 1))
+            yield tree, error, vote, np.packbits(wrong)
+            weights = reweigh(weights, wrong, vote)
+
+    @property
+    def row_weights_(self) -> np.ndarray:
+        """The weights that each round's tree was fitted to (rounds × rows), summing to 1."""
+        self._require_fitted()
+        history = [self._first_weights]
+        for packed, vote in zip(self._packed_mistakes, self.estimator_weights_[:-1], strict=False):
+            history.append(reweigh(history[-1], np.unpackbits(packed, count=len(history[0])), vote))
+        return self._for_all_rows(np.transpose(history), 0.0).T
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Each class's votes, less its share of the others', as a share of all the votes.
+
+        With two classes, the second's score minus the first's, which lies between −2 and 2.
+        """
+        return self._decision(self._scores(X))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A softmax of the scores, as in scikit-learn. It ranks well but is not calibrated."""
+        return self._probabilities(self._scores(X))
+
+    def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
+        """Yield the scores after each round."""
+        return map(self._decision, self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        """Yield the probabilities after each round."""
+        return map(self._probabilities, self._staged_scores(X))
+
+    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+        """Yield the winning classes after each round."""
+        return map(self._most_probable, self.staged_predict_proba(X))
+
+    def _ballot(self, tree: Tree, vote: float) -> Tree:
+        """The tree with votes for values: for its favourite class, and evenly against the rest."""
+        is_favourite = favourites(tree)[:, np.newaxis] == np.arange(len(self.classes_))
+        return replace(tree, value=np.where(is_favourite, vote, -vote / self._n_rivals))
+
+    @property
+    def _n_rivals(self) -> int:
+        return max(len(self.classes_) - 1, 1)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        matrix = self._encode(X)
+        return self._ballots.predict(matrix) / self.estimator_weights_.sum()
+
+    def _staged_scores(self, X: Any) -> Iterator[np.ndarray]:
+        matrix = np.ascontiguousarray(self._encode(X))
+        total = np.zeros((len(matrix), len(self.classes_)))
+        for ballot, cast in zip(self._ballots.trees, self.estimator_weights_.cumsum(), strict=True):
+            total += ballot.predict(matrix)
+            yield total / cast
+
+    def _decision(self, scores: np.ndarray) -> np.ndarray:
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
+        if self.trees_[0].n_leaves == 1:  # nothing could be split, so only the prior is known
+            return np.tile(self.trees_[0].value, (len(scores), 1))
+        return Softmax().probabilities(scores.T / self._n_rivals).T
+
+    def _additive_form(self, position: int) -> tuple[list[Tree], int, float, float]:
+        scale = (2 if len(self.classes_) == 2 else 1) / self.estimator_weights_.sum()
+        return list(self._ballots.trees), position, 0.0, scale
+
+
+def favourites(tree: Tree) -> np.ndarray:
+    """Each node's heaviest class."""
+    return tree.value.round(12).argmax(axis=1)
+
+
+def reweigh(weights: np.ndarray, wrong: np.ndarray, vote: float) -> np.ndarray:
+    # Lightening the right rows comes to the same as burdening the wrong, and cannot overflow.
+    weights = np.where(wrong, weights, weights * np.exp(-vote))
+    return np.maximum(weights / weights.sum(), np.finfo(float).eps)
