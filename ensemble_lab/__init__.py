@@ -6,6 +6,7 @@ from typing import Any
 # Each name is imported on first use, so that the command line starts at once and a script that
 # only fits models never loads matplotlib.
 HOMES = {
+    "AdaBoostClassifier": "adaboost",
     "BaggingClassifier": "bagging",
     "BaggingRegressor": "bagging",
     "BoostingClassifier": "boosting",
@@ -19,6 +20,7 @@ HOMES = {
     "contributions": "interpret",
     "oob_permutation_importance": "interpret",
     "plot_tree": "plots",
+    "read_model": "reference",
     "sweep": "sweeps",
     "tree_spread": "interpret",
 }

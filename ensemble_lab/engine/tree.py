@@ -109,10 +109,13 @@ class Tree:
 
     def average_upwards(self) -> None:
         """Give each inner node the mean value of the leaves below it, by weight."""
-        left, weight = self.left, self.weight.astype(np.float64)
+        left, weight = (
+            self.left,
+            self.weight.astype(np.float64) + 1e-300,
+        )  # others' leaves may be empty
         for node in np.flatnonzero(left >= 0)[::-1]:
             pair = slice(left[node], left[node] + 2)
-            self.value[node] = weight[pair] @ self.value[pair] / weight[pair].sum()
+            self.value[node] = weight[pair] / weight[pair].sum() @ self.value[pair]
 
     def cut_short(self, depth: int) -> "Tree":
         """This tree without the nodes below `depth`."""

@@ -17,13 +17,13 @@ from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch
 from matplotlib.textpath import text_to_path
-from sklearn.utils.validation import check_is_fitted
 
 from ensemble_lab.engine import Tree
 from ensemble_lab.inputs import Schema
 from ensemble_lab.plots.labels import label_axes
 from ensemble_lab.plots.style import BLUE, GREY, INK, ORANGE, RED, nth_colour, tint
 from ensemble_lab.plots.tree_wording import TreeWording, count
+from ensemble_lab.reference import read_model
 
 _FONT_SIZE = 9
 _LINE_HEIGHT = 11.5
@@ -70,13 +70,17 @@ def plot_tree(
 
     Parameters
     ----------
+    model : one of ours, or scikit-learn's, XGBoost's, CatBoost's or LightGBM's.
     index : which of the model's trees to draw.
     row : one row of X, such as `X.iloc[7]`. Its path is highlighted, with its value at each split.
     max_depth : deeper splits are folded into dashed boxes. None draws them all.
     feature_names : replace the names that the model was fitted with.
     ax : the tree shrinks to fit it. Without one, a figure is made to the tree's size.
     """
-    tree, schema, classes = _read_model(model, index)
+    model = read_model(model)
+    if not -(n_trees := len(model.trees_)) <= index < n_trees:
+        raise IndexError(f"No tree {index}: the model has {count(n_trees, 'tree', 'trees')}.")
+    tree, schema = model.trees_[index], model.schema_
     names = list(schema.names if feature_names is None else feature_names)
     if len(names) != len(schema.names):
         raise ValueError(f"feature_names has {len(names)} names for {len(schema.names)} features.")
@@ -84,7 +88,7 @@ def plot_tree(
         raise ValueError(f"max_depth must be None or at least 0, not {max_depth}.")
     encoded = None if row is None else _encode_row(row, schema)
     path = set() if encoded is None else set(tree.path(encoded))
-    wording = TreeWording(tree, schema, names, classes, encoded)
+    wording = TreeWording(tree, model, names, encoded)
 
     boxes = _unfold(wording, max_depth)
     for box in boxes:
@@ -100,18 +104,6 @@ def plot_tree(
         _write(ax, 0, height + n * _LINE_HEIGHT, (note, _ASIDE), scale, align="left")
     label_axes(ax, title=title)
     return ax
-
-
-def _read_model(model: Any, index: int) -> tuple[Tree, Schema, Any]:
-    """The chosen tree, the model's columns, and its classes (None for a regressor)."""
-    if hasattr(model, "fit"):
-        check_is_fitted(model)
-    if not hasattr(model, "trees_"):
-        raise TypeError(f"plot_tree needs an Ensemble Lab model, not {type(model).__name__}.")
-    n_trees = len(model.trees_)
-    if not -n_trees <= index < n_trees:
-        raise IndexError(f"No tree {index}: the model has {count(n_trees, 'tree', 'trees')}.")
-    return model.trees_[index], model.schema_, getattr(model, "classes_", None)
 
 
 def _encode_row(row: Any, schema: Schema) -> np.ndarray:
@@ -151,7 +143,7 @@ def _is_cut_off(box: _Box, tree: Tree) -> bool:
 
 def _describe(box: _Box, wording: TreeWording, is_followed: bool) -> list[Line]:
     tree, node = wording.tree, box.node
-    rows = count(tree.n_rows[node], "row", "rows")
+    rows = wording.size(node)
     if not box.children:
         if _is_cut_off(box, tree):
             rows += f" in {_count_leaves(tree, node):,} leaves"

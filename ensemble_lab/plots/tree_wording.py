@@ -21,10 +21,23 @@ class TreeWording:
     """The words for one tree. `row` is an encoded row to follow, if any."""
 
     tree: Tree
-    schema: Schema
+    model: Any  # as `read_model` gives it
     names: Sequence[Any]
-    classes: Any
     row: np.ndarray | None
+
+    @property
+    def schema(self) -> Schema:
+        return self.model.schema_
+
+    @property
+    def classes(self) -> Any:
+        return getattr(self.model, "classes_", None)
+
+    def size(self, node: int) -> str:
+        """A node's rows, or its weight if the library did not count them."""
+        if self.tree.n_rows[0]:
+            return count(self.tree.n_rows[node], "row", "rows")
+        return f"{self.model.weight_name} {_number(self.tree.weight[node], 4)}"
 
     def name(self, node: int) -> list[str]:
         """The feature that a node asks about, in full, on as many lines as that takes."""
@@ -42,6 +55,9 @@ class TreeWording:
             return [_IS_PRESENT]
         if self.schema.kinds[feature] == "bool":
             return ["is True?"]
+        if getattr(self.model, "asks_less_than", False):
+            theirs = float(str(np.float32(np.nextafter(threshold, np.inf))))
+            return [f"< {self._on_scale(feature, theirs, own=threshold)}?"]
         return [f"≤ {self._on_scale(feature, threshold)}?"]
 
     def yes_is_left(self, node: int) -> bool:
@@ -92,12 +108,13 @@ class TreeWording:
         digits = _digits_to_show_spread(scores)
         return ", ".join(_number(score, digits) for score in value)
 
-    def _on_scale(self, feature: int, value: float) -> str:
+    def _on_scale(self, feature: int, value: float, own: float = np.nan) -> str:
         """A threshold or a row's value, with the digits to keep it in order among the others."""
         if self.schema.kinds[feature] == "date":
             moment = pd.Timestamp(round(value * 1e6), unit="us")
             return str(moment.date()) if moment == moment.normalize() else _clock(moment)
-        others = self.tree.threshold[self.tree.feature == feature].tolist()
+        thresholds = self.tree.threshold[self.tree.feature == feature]
+        others = thresholds[thresholds != own].tolist()
         if self.row is not None:
             others.append(self.row[feature])
         return format_apart(value, others)

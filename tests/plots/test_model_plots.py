@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from catboost import CatBoostRegressor
+from sklearn.tree import DecisionTreeRegressor
+from xgboost import XGBRegressor
 
 from ensemble_lab import plots
 
@@ -71,3 +74,27 @@ def test_a_dendrogram_joins_monotone_twins_first():
     names, first = row_names(ax), min(ax.lines, key=lambda line: line.get_xdata().max())
     assert sorted(names) == sorted(NAMES) and first.get_xdata().max() == pytest.approx(0)
     assert {names[int(place)] for place in first.get_ydata()} == {"cost_$_in_$", "<b>"}
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        (DecisionTreeRegressor(max_depth=1), {"≤ 2.5?", "6 rows"}),
+        (XGBRegressor(n_estimators=1, max_depth=1), {"< 3?", "cover 6"}),
+        (
+            CatBoostRegressor(
+                iterations=1,
+                depth=1,
+                random_strength=0,
+                bootstrap_type="No",
+                verbose=0,
+                allow_writing_files=False,
+            ),
+            {"≤ 2.5?", "weight 6"},
+        ),
+    ],
+)
+def test_a_librarys_tree_is_drawn_in_its_own_terms(model, words):
+    X = pd.DataFrame({"cost_$_in_$": np.arange(6.0)})
+    ax = plots.plot_tree(model.fit(X, [0, 0, 0, 9, 9, 9]), row=X.iloc[3])
+    assert words | {"cost_$_in_$", "this row: 3"} <= {text.get_text() for text in ax.texts}

@@ -186,7 +186,7 @@ def test_errors_name_their_cause(options, error, message):
 def test_only_fitted_tree_models_are_drawn():
     with pytest.raises(NotFittedError):
         plot_tree(TreeRegressor())
-    with pytest.raises(TypeError, match="not str"):
+    with pytest.raises(ValueError, match="This str cannot be read"):
         plot_tree("tree")
 
 

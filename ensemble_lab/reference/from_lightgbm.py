@@ -1,0 +1,72 @@
+"""Read a LightGBM model, native or scikit-learn style, from its dump."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine import Tree
+from ..inputs import Schema
+from .common import LibraryModel, UnreadableModelError, flatten, make_schema, make_tree
+
+ZERO = float(np.float32(1e-35))  # LightGBM rounds anything this small to 0 before comparing
+
+
+def read_lightgbm(model: Any) -> LibraryModel:
+    booster = getattr(model, "booster_", model)
+    dump = booster.dump_model()  # up to the best round, like its predictions
+    for option, reason in [
+        ("linear_tree", "its leaves hold linear models"),
+        ("zero_as_missing", "it takes 0 for missing, and we take NaN"),
+    ]:
+        if f"[{option}: 1]" in booster.model_to_string(num_iteration=1):
+            raise UnreadableModelError(model, reason)
+    names = dump["feature_names"]
+    is_unnamed = names == [f"Column_{i}" for i in range(len(names))]
+    schema = make_schema(None if is_unnamed else names, len(names), levels_of(model, booster, dump))
+    trees = [read_tree(tree["tree_structure"], schema) for tree in dump["tree_info"]]
+    n_outputs = dump["num_tree_per_iteration"]
+    scale = n_outputs / len(trees) if dump["average_output"] else 1.0
+    outputs = [index % n_outputs for index in range(len(trees))]
+    classes = getattr(model, "classes_", None)
+    # The starting score is already part of the first trees' values.
+    return LibraryModel(trees, schema, np.zeros(n_outputs), classes, scale, outputs)
+
+
+def levels_of(model: Any, booster: Any, dump: dict[str, Any]) -> dict[int, list[Any]]:
+    labels = dump["pandas_categorical"] or []
+    declared = booster.params.get("categorical_column") or booster.params.get("categorical_feature")
+    features = sorted(declared or [])
+    if len(features) != len(labels):
+        raise UnreadableModelError(
+            model, "its categories are not exactly a DataFrame's unordered `category` columns"
+        )
+    return dict(zip(features, labels, strict=True))
+
+
+def read_tree(root: dict[str, Any], schema: Schema) -> Tree:
+    theirs, nodes = flatten(root, "left_child", "right_child")
+    thresholds, missing_left, right_levels = np.zeros(len(theirs)), np.zeros(len(theirs), bool), {}
+    for index, node in enumerate(theirs):
+        if node.get("decision_type") == "==":
+            named = [int(code) for code in str(node["threshold"]).split("||")]
+            right_levels[index] = np.setdiff1d(range(schema.n_levels[node["split_feature"]]), named)
+        elif "threshold" in node:
+            thresholds[index] = threshold = node["threshold"]
+            # A feature that had no gaps in training treats one as 0.
+            saw_missing = node["missing_type"] == "NaN"
+            missing_left[index] = node["default_left"] if saw_missing else threshold >= 0
+
+    def either(name: str) -> list[float]:
+        return [node.get(f"leaf_{name}", node.get(f"internal_{name}", 0)) for node in theirs]
+
+    nodes |= {
+        "feature": [node.get("split_feature", 0) for node in theirs],
+        "threshold": np.where(thresholds == -ZERO, np.nextafter(-ZERO, -1), thresholds),
+        "missing_left": missing_left,
+        "right_levels": right_levels,
+        "value": either("value"),
+        "n_rows": either("count"),
+        "weight": either("count"),
+        "gain": [node.get("split_gain", 0) for node in theirs],
+    }
+    return make_tree(nodes, schema)
