@@ -87,6 +87,8 @@ class Exercise:
 
     def solution(self, function: Function) -> Function:
         """Decorate the notebook's hidden solution: silent if it is right, an error if not."""
+        # Python would bind the name only afterwards, too late for a function that calls itself.
+        function.__globals__[function.__name__] = function
         self.require(function)
         return function
 

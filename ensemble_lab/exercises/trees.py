@@ -190,23 +190,19 @@ def best_split(X: np.ndarray, y: np.ndarray) -> tuple[int, float] | None:
 
 
 def grow_solution(X: np.ndarray, y: np.ndarray, max_depth: int) -> Node:
-    # The inner function is the whole answer; the outer one keeps it from replacing yours.
-    def grow(X: np.ndarray, y: np.ndarray, max_depth: int) -> Node:
-        if max_depth == 0 or len(set(y)) == 1:
-            return majority(y)
-        split = best_split(X, y)
-        if split is None:  # the labels differ, but no question can tell the rows apart
-            return majority(y)
-        feature, threshold = split
-        left = X[:, feature] <= threshold
-        return {
-            "feature": feature,
-            "threshold": threshold,
-            "left": grow(X[left], y[left], max_depth - 1),
-            "right": grow(X[~left], y[~left], max_depth - 1),
-        }
-
-    return grow(X, y, max_depth)
+    if max_depth == 0 or len(set(y)) == 1:
+        return majority(y)
+    split = best_split(X, y)
+    if split is None:  # the labels differ, but no question can tell the rows apart
+        return majority(y)
+    feature, threshold = split
+    left = X[:, feature] <= threshold
+    return {
+        "feature": feature,
+        "threshold": threshold,
+        "left": grow_solution(X[left], y[left], max_depth - 1),
+        "right": grow_solution(X[~left], y[~left], max_depth - 1),
+    }
 
 
 # No node of these has two best splits, so rounding in a student's own `gain` cannot matter.
