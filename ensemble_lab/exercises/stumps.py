@@ -112,6 +112,22 @@ def _(x: np.ndarray, y: np.ndarray, threshold: float) -> float:
     return sum(_minority(labels) / len(labels) for labels in leaves if len(labels))
 
 
+@split_error.mistake(
+    "You average the leaves' own error rates, so a tiny leaf counts as much as a huge one. "
+    "Count the mistakes first, and divide once."
+)
+def _(x: np.ndarray, y: np.ndarray, threshold: float) -> float:
+    leaves = y[x <= threshold], y[x > threshold]
+    return sum(_minority(labels) / len(labels) for labels in leaves if len(labels)) / 2
+
+
+@split_error.mistake(
+    "An empty leaf has no mean, hence the `nan`. Count its ones and zeros instead."
+)
+def _(x: np.ndarray, y: np.ndarray, threshold: float) -> float:
+    return split_error_solution(x, y, threshold) if x.min() <= threshold < x.max() else np.nan
+
+
 # The best threshold, by trying each
 
 
@@ -121,9 +137,22 @@ def _judge_split(
     """Accept any midpoint with the lowest error, if it comes with that error."""
     threshold, reported = map(float, got)
     if not np.isclose(midpoints(x), threshold).any():
-        return "Return the threshold first: a point midway between two neighbouring values of `x`."
+        if np.isclose(x, threshold).any():
+            return (
+                "Your threshold is itself a value of `x`. It should lie midway between two "
+                "neighbours, and they must differ: no threshold can part equal values."
+            )
+        return (
+            "The first number should be a threshold midway between two values of `x` that are "
+            "neighbours once it is sorted."
+        )
     actual = _weighted_error(x, y, np.ones(len(y)) if w is None else w, threshold)
     if not np.isclose(actual, expected[1]):
+        if not np.isclose(reported, actual):
+            return (
+                f"You report an error of {reported:.3g}, but your threshold really has "
+                f"{actual:.3g}. Are the counts right, and do both numbers belong to the same cut?"
+            )
         return f"Your threshold has an error of {actual:.3g}, and another does better."
     if not np.isclose(reported, actual):
         return f"The threshold is right, but its error is {actual:.3g}, not {reported:.3g}."
@@ -245,6 +274,23 @@ def _(x: np.ndarray, y: np.ndarray) -> Split:
     return x[x <= threshold].max(), error
 
 
+@fast_threshold.mistake(
+    "An array of integers cannot hold `np.inf`. Turn the counts into error rates first."
+)
+def _(x: np.ndarray, y: np.ndarray) -> Split:
+    np.cumsum(y)[:-1][np.diff(np.sort(x)) == 0] = np.inf
+    return fast_threshold_solution(x, y)
+
+
+@fast_threshold.mistake(
+    "`midpoints` drops repeated values, so its positions do not match those of your cuts. "
+    "Take the two neighbours from the sorted `x`."
+)
+def _(x: np.ndarray, y: np.ndarray) -> Split:
+    threshold, error = fast_threshold_solution(x, y)
+    return midpoints(x)[np.sum(x <= threshold) - 1], error
+
+
 # The best feature
 
 
@@ -264,6 +310,11 @@ def _judge_feature(
     lowest = split_error_solution(X[:, expected[0]], y, expected[1])
     actual = split_error_solution(X[:, feature], y, float(threshold))
     if not np.isclose(actual, lowest):
+        if not np.isclose(midpoints(X[:, feature]), float(threshold)).any():
+            return (
+                f"{threshold:.3g} is not one of the midpoints of column {feature}. Is it an error "
+                "rate, or a threshold found on another column, or on a row?"
+            )
         return f"Your split has an error of {actual:.3g}, and another does better."
     return True
 
@@ -360,6 +411,17 @@ def _(x: np.ndarray, y: np.ndarray, threshold: float, x_new: np.ndarray) -> np.n
 @majority_vote.mistake("Those are the leaves' shares of ones. Turn each share into a label.")
 def _(x: np.ndarray, y: np.ndarray, threshold: float, x_new: np.ndarray) -> np.ndarray:
     return np.where(x_new <= threshold, y[x <= threshold].mean(), y[x > threshold].mean())
+
+
+@majority_vote.mistake("Your leaves always give opposite answers. Let each hold its own vote.")
+def _(x: np.ndarray, y: np.ndarray, threshold: float, x_new: np.ndarray) -> np.ndarray:
+    left_label = int(y[x <= threshold].mean() > 0.5)
+    return np.where(x_new <= threshold, left_label, 1 - left_label)
+
+
+@majority_vote.mistake("Those are labels for the training rows. We want one for each of `x_new`.")
+def _(x: np.ndarray, y: np.ndarray, threshold: float, x_new: np.ndarray) -> np.ndarray:
+    return majority_vote_solution(x, y, threshold, x)
 
 
 # Weights

@@ -62,6 +62,16 @@ def _(labels: np.ndarray) -> float:
     return 2 * share * (1 - share)
 
 
+@gini.mistake("Your sum has a term for each row. It should have one for each class.")
+def _(labels: np.ndarray) -> float:
+    return 1 - sum(np.mean(labels == label) ** 2 for label in labels)
+
+
+@gini.mistake("You count only A and B. Find out from `labels` which classes there are.")
+def _(labels: np.ndarray) -> float:
+    return 1 - sum(np.mean(labels == label) ** 2 for label in "AB")
+
+
 def gain_solution(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity) -> float:
     share = goes_left.mean()  # of the rows, on the left
     after = share * impurity(y[goes_left]) + (1 - share) * impurity(y[~goes_left])
@@ -108,6 +118,17 @@ def _(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity) -> float:
 @gain.mistake("This always measures Gini. Call the `impurity` that is passed in: it may differ.")
 def _(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity) -> float:
     return gain_solution(y, goes_left, gini_solution)
+
+
+@gain.mistake("`1 - goes_left` holds integers, which NumPy reads as positions. Flip it with `~`.")
+def _(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity) -> float:
+    left, right = y[goes_left], y[1 - goes_left]
+    return impurity(y) - (len(left) * impurity(left) + len(right) * impurity(right)) / len(y)
+
+
+@gain.mistake("You measure the impurity of `goes_left` itself. Use it to pick targets out of `y`.")
+def _(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity) -> float:
+    return impurity(y) - impurity(goes_left)
 
 
 def _node(feature: int, threshold: float, left: Node, right: Node) -> Node:
@@ -170,6 +191,11 @@ def _(tree: Node, row: np.ndarray) -> Node:
 def _(tree: Any, row: np.ndarray) -> str:
     child = tree["left" if row[tree["feature"]] <= tree["threshold"] else "right"]
     return predict_row_solution(child, row)
+
+
+@predict_row.mistake('`tree["feature"]` is a position, not a value. Look it up in the row.')
+def _(tree: Node, row: np.ndarray) -> str:
+    return _walk(tree, lambda feature, threshold: feature <= threshold)
 
 
 # The notebook gives the student these two functions, and `grow` calls them by name.
@@ -257,6 +283,20 @@ def _(X: np.ndarray, y: np.ndarray, max_depth: int) -> Node:
 @grow.mistake("Your tree is a level too deep. With `max_depth=0` it may ask no question at all.")
 def _(X: np.ndarray, y: np.ndarray, max_depth: int) -> Node:
     return _grow_with(X, y, max_depth + 1)
+
+
+@grow.mistake("Your tree stops a level early. With `max_depth=1` it may still ask one question.")
+def _(X: np.ndarray, y: np.ndarray, max_depth: int) -> Node:
+    return _grow_with(X, y, max(max_depth - 1, 0))
+
+
+@grow.mistake("Both children are grown on all the rows. Give each only the rows on its side.")
+def _(X: np.ndarray, y: np.ndarray, max_depth: int) -> Node:
+    tree: Node = majority(y)
+    split: Any = best_split(X, y)
+    for _level in range(max_depth):
+        tree = _node(split[0], split[1], tree, tree)
+    return tree
 
 
 @grow.mistake("A node whose rows all have the same label is still being split. Make it a leaf.")
