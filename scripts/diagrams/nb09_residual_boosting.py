@@ -14,8 +14,8 @@ LEARNING_RATE = 0.5
 STEPS = [
     ("1. Predict", "F(x), at first the mean", BLUE),
     ("2. Take residuals", "r = y − F(x)", RED),
-    ("3. Fit a tree to them", "h(x) ≈ r", GREEN),
-    ("4. Add a shrunken step", "F ← F + learning rate × h", BLUE),
+    ("3. Fit a tree to them", "f(x) ≈ r", GREEN),
+    ("4. Add a shrunken step", "F ← F + learning rate × f", BLUE),
 ]
 
 
