@@ -7,6 +7,7 @@ import numpy as np
 from .binning import Bins
 from .compiler import kernel
 from .growth import grow_for_a_while
+from .ledger import FREE, Ledger
 from .notices import progress
 from .tree import Tree
 from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, make_workspace
@@ -15,10 +16,10 @@ from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, make_wo
 class Grower:
     """Grows one tree after another on the same binned table. Each thread needs its own."""
 
-    def __init__(self, bins: Bins, rules: Rules, n_outputs: int = 1) -> None:
+    def __init__(self, bins: Bins, rules: Rules, n_outputs: int = 1, ledger: Ledger = FREE) -> None:
         # Another type of number would make Numba compile the engine afresh.
         plain = (type(default)(value) for default, value in zip(Rules(), rules, strict=True))
-        self.bins, self.rules = bins, Rules._make(plain)
+        self.bins, self.rules, self.ledger = bins, Rules._make(plain), ledger
         self.work = make_workspace(bins, self.rules, n_outputs)
         self.ones = np.ones(len(bins.by_row))
 
@@ -38,11 +39,11 @@ class Grower:
         residuals = np.ascontiguousarray(residuals).reshape(len(weights), work.n_outputs)
         hessians = self.ones if hessians is None else hessians
         n_rows = load_rows(residuals, hessians, weights, work.row_sums, work.rows)
-        work.buds[0] = (0, n_rows, 0, NO_SLOT, 0, 0, 0, seed, 0.0, 0.0)
+        work.buds[0] = (0, n_rows, 0, NO_SLOT, 0, 0, 0, seed, 0.0, 0.0, 0.0)
         work.state[0] = (1, 0, 0, n_slots, 0.0)
         work.free_slots[:] = np.arange(n_slots)
         for _ in progress(
-            iter(lambda: grow_for_a_while(self.bins, self.rules, work), True), "Tree"
+            iter(lambda: grow_for_a_while(self.bins, self.rules, self.ledger, work), True), "Tree"
         ):
             pass
 

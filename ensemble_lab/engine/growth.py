@@ -8,6 +8,7 @@ from .binning import Bins
 from .compiler import add_four, inlined, kernel
 from .heap import pop, push
 from .histograms import fill_all_features, subtract
+from .ledger import Ledger, pay
 from .splits import find_split, next_random
 from .workspace import HESSIAN, NO_SLOT, UNLIMITED, WEIGHT, Rules, Workspace
 
@@ -16,10 +17,11 @@ Question = tuple[bool, np.ndarray, np.uint64, int]
 
 
 @kernel
-def grow_for_a_while(bins: Bins, rules: Rules, work: Workspace) -> bool:
+def grow_for_a_while(bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) -> bool:
     """Carry on growing from the root that `Grower` planted. Say whether the tree is done."""
     state, root, cells = work.state[0], np.int64(0), 0
-    if state.n_searched == 0:
+    charging = len(ledger.paid) > 0
+    if state.n_nodes == 1:
         if work.buds[0].stop >= work.rows_worth_a_slot:
             build_histogram(root, bins, work)
         start_leaf(root, root, bins, work)
@@ -29,11 +31,13 @@ def grow_for_a_while(bins: Bins, rules: Rules, work: Workspace) -> bool:
     while cells < CELLS_PER_CALL:
         for node in range(state.n_searched, state.n_nodes):
             bud = work.buds[node]
+            if work.nodes[node].jump:
+                continue
             cells += (bud.stop - bud.start) * min(rules.n_drawn, len(work.features))
-            if find_split(node, bins, rules, work):
-                # With a limit on leaves, the best goes first. Without one, order makes no
-                # difference, and the newest leaf's rows are still in the processor's cache.
-                bud.priority = node if rules.max_leaves == UNLIMITED else bud.gain
+            if find_split(node, bins, rules, ledger, work):
+                # The best leaf goes first. But where order can make no difference, the newest
+                # does, because its rows are still in the processor's cache.
+                bud.priority = bud.worth if charging or rules.max_leaves < UNLIMITED else node
                 push(node, work)
             else:
                 release_histogram(node, work)
@@ -44,7 +48,11 @@ def grow_for_a_while(bins: Bins, rules: Rules, work: Workspace) -> bool:
                     for byte in range(work.routes.shape[1]):
                         work.routes[node, byte] = 0
             return True
-        split(pop(work), bins, rules, work)
+        chosen = pop(work)
+        split(chosen, bins, rules, work)
+        bud = work.buds[chosen]
+        if charging and pay(bud.feature, work.rows[bud.start : bud.stop], ledger):
+            state.n_searched = state.n_open = 0  # every leaf gets to reconsider
     return False
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from .binning import MISSING, Bins
 from .compiler import inlined
 from .histograms import clear, fill_one_feature, list_occupied, sort_by_keys
+from .ledger import Ledger, bill, count_unpaid
 from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, Workspace
 
 TIE = 1e-10  # scores this close, as a share of their size, are equal: the first one found wins
@@ -24,7 +25,7 @@ ROUNDING = 1e-13  # a difference this small, as a share of the numbers added up,
 
 
 @inlined
-def find_split(node: int, bins: Bins, rules: Rules, work: Workspace) -> bool:
+def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) -> bool:
     """Note the node's best split in its bud, and say whether it is worth making."""
     bud, total = work.buds[node], work.sums[node]
     rows = work.rows[bud.start : bud.stop]
@@ -39,21 +40,28 @@ def find_split(node: int, bins: Bins, rules: Rules, work: Workspace) -> bool:
     shrinkage = rules.reg_lambda * squares / (damped * (damped + rules.reg_lambda))
     noise = (ROUNDING * size) ** 2 / damped
 
-    best_score, seed, found = rules.min_gain + shrinkage, bud.seed, False
+    charging = len(ledger.paid) > 0
+    if charging:
+        count_unpaid(rows, work.row_sums, ledger)
+    bud.worth, seed, found = 0.0 if charging else -np.inf, bud.seed, False
     for index in range(len(work.features)):
         work.features[index] = index
     for n_tried in range(len(work.features)):
         # Two rows can be parted in one way only, so no later feature can do better.
-        if found and (n_tried >= rules.n_drawn or len(rows) == 2):
+        if found and (n_tried >= rules.n_drawn or (len(rows) == 2 and not charging)):
             break
         if rules.shuffle:
             seed = next_random(seed)
             draw_feature(work.features, n_tried, seed)
         feature = work.features[n_tried]
-        score = try_feature(node, feature, best_score, noise, bins, rules, work)
-        if score > best_score:
-            best_score, found = score, True
-    bud.gain = best_score - shrinkage
+        weight = ledger.feature_weights[feature] if charging else 1.0
+        price = bill(feature, total[WEIGHT], ledger) if charging else 0.0
+        if weight > 0:
+            to_beat = max(rules.min_gain, (bud.worth + price) / weight) + shrinkage
+            score = try_feature(node, feature, to_beat, noise, bins, rules, work)
+            if score > to_beat:
+                bud.gain, found = score - shrinkage, True
+                bud.worth = bud.gain * weight - price
     return found
 
 

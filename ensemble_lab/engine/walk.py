@@ -13,21 +13,28 @@ BATCH = 64
 
 
 @inlined
+def goes_right(
+    x: float, node: int, nodes: np.ndarray, routes: np.ndarray, by_route: bool
+) -> np.uint32:
+    right = np.uint32(x > nodes[node].threshold)
+    if by_route:
+        code = np.uint32(x == x) * np.uint32(min(8.0 * routes.shape[1] - 1, max(1.0, x + 1)))
+        right |= (routes[node, code >> 3] >> (code & 7)) & 1
+    return np.uint32(right)
+
+
+@inlined
 def descend(
     X: np.ndarray, nodes: np.ndarray, routes: np.ndarray, by_route: bool, at: np.ndarray
 ) -> None:
     """Move each row from the node that it is `at` to its leaf."""
-    last_code, jumps = 8.0 * routes.shape[1] - 1, True
+    jumps = True
     while jumps:
         jumps = False
         for row in range(len(at)):
-            node = nodes[at[row]]
-            x = X[row, node.feature]
-            right = np.uint32(x > node.threshold)
-            if by_route:
-                code = np.uint32(x == x) * np.uint32(min(last_code, max(1.0, x + 1)))
-                right |= (routes[at[row], code >> 3] >> (code & 7)) & 1
-            at[row] += node.jump + right
+            node = at[row]
+            right = goes_right(X[row, nodes[node].feature], node, nodes, routes, by_route)
+            at[row] += nodes[node].jump + right
             jumps |= nodes[at[row]].jump > 0
 
 

@@ -35,6 +35,7 @@ BUD = np.dtype(
         *[(name, "u4") for name in ("feature", "last_left", "first_right")],
         ("seed", "u8"),
         ("gain", "f8"),
+        ("worth", "f8"),  # the gain, less any bill
         ("priority", "f8"),
     ],
     align=True,
