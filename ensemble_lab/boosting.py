@@ -1,6 +1,7 @@
 """Gradient boosting: start from a constant, then add small trees that fit what is left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import tee
 from typing import Any, Self
 
 import numpy as np
@@ -31,9 +32,7 @@ class Booster(TreeModel):
 
         loss = self._make_loss()
         self.base_score_ = loss.best_constant(self._outputs(sample.y), sample.weights)
-        training, scores = self._start(sample)
-        growers = self._make_growers(sample)
-        descent = Descent(training, scores, loss, growers, self.learning_rate, self.subsample, seed)
+        descent = self._make_descent(sample, loss, seed)
         rounds = progress(descent.rounds(self.n_estimators), "Boosting", self.n_estimators)
         kept = list(rounds) if validation is None else self._watch(rounds, validation, loss)
 
@@ -51,12 +50,14 @@ class Booster(TreeModel):
         is_first_of_two = position == 0 and len(getattr(self, "classes_", ())) == 2
         return self.trees_, 0, self.base_score_[0], -1.0 if is_first_of_two else 1.0
 
-    def _make_growers(self, sample: Sample) -> list[Grower]:
+    def _make_descent(self, sample: Sample, loss: Loss, seed: int) -> Descent:
         rules = self._rules(
             reg_lambda=self.reg_lambda, min_gain=self.gamma, min_hessian=self.min_child_weight
         )
         bins = self._bin(sample)
-        return [Grower(bins, rules) for _ in range(min(self._n_threads, len(self.base_score_)))]
+        growers = [Grower(bins, rules) for _ in range(min(self._n_threads, len(self.base_score_)))]
+        training, scores = self._start(sample)
+        return Descent(training, scores, loss, growers, self.learning_rate, self.subsample, seed)
 
     def _hold_out(
         self, sample: Sample, X_val: Any, y_val: Any, seed: int
@@ -86,12 +87,11 @@ class Booster(TreeModel):
         self, rounds: Iterator[list[Tree]], validation: Sample, loss: Loss
     ) -> list[list[Tree]]:
         """Run the rounds and record the validation loss. If asked, stop and keep the best."""
-        (X, y, weights), scores = self._start(validation)
+        (to_score, to_keep), y = tee(rounds), self._outputs(validation.y)
         grown, losses, best = [], [], 0
-        for latest, trees in enumerate(rounds):
-            grown.append(trees)
-            scores += TreeSum(trees, len(trees)).predict(X).T
-            losses.append(np.average(loss(y, scores), weights=weights))
+        for latest, scores in enumerate(self._running_scores(validation.X, to_score)):
+            grown.append(next(to_keep))
+            losses.append(np.average(loss(y, scores.T), weights=validation.weights))
             if losses[latest] < losses[best]:
                 best = latest
             if latest - best == self.n_iter_no_change:
@@ -104,10 +104,14 @@ class Booster(TreeModel):
         return self._sum.predict(matrix, self._n_threads) + self.base_score_
 
     def _staged_scores(self, X: Any) -> Iterator[np.ndarray]:
-        matrix, n_outputs = np.ascontiguousarray(self._encode(X)), len(self.base_score_)
-        total = np.zeros((len(matrix), n_outputs))
-        for first in range(0, len(self.trees_), n_outputs):
-            total += TreeSum(self.trees_[first : first + n_outputs], n_outputs).predict(matrix)
+        matrix, size = self._encode(X), len(self.base_score_)
+        rounds = (self.trees_[first : first + size] for first in range(0, len(self.trees_), size))
+        return self._running_scores(matrix, rounds)
+
+    def _running_scores(self, X: np.ndarray, rounds: Iterable[list[Tree]]) -> Iterator[np.ndarray]:
+        X, total = np.ascontiguousarray(X), np.zeros((len(X), len(self.base_score_)))
+        for trees in rounds:
+            total += TreeSum(trees, len(trees)).predict(X)
             yield total + self.base_score_
 
 

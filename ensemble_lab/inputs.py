@@ -69,6 +69,20 @@ class Schema:
             raise ValueError(f"X holds infinity in column {names}. Use NaN for a missing value.")
         return matrix
 
+    def one_row(self, row: Any) -> pd.DataFrame:
+        """A table of one row, from a Series, a dict, a list of values or such a table."""
+        if isinstance(row, pd.Series | dict):
+            return pd.DataFrame([dict(row)])
+        if np.ndim(row) == 0:
+            raise TypeError(f"row takes a row's values, such as X.iloc[{row!r}], not {row!r}.")
+        if np.ndim(row) == 1:
+            if len(row) != len(self.names):
+                raise ValueError(f"row has {len(row)} values for {len(self.names)} features.")
+            row = [list(row)]
+        if len(row) != 1:
+            raise ValueError(f"row must be a single row, not {len(row)}.")
+        return row if isinstance(row, pd.DataFrame) else pd.DataFrame(row, columns=self.names)
+
     def check_columns(self, X: pd.DataFrame | np.ndarray, model_name: str) -> None:
         if isinstance(X, pd.DataFrame) and self.from_frame:
             if (names := [str(name) for name in X.columns.tolist()]) == self.names:

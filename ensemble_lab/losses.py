@@ -29,6 +29,10 @@ class Loss(ABC):
     def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Each row's loss."""
 
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """A row for each class."""
+        raise TypeError(f"{type(self).__name__} is not a loss for classes.")
+
 
 class SquaredError(Loss):
     """The derivatives are those of half the squared error, so the residual is y − score."""

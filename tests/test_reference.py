@@ -28,7 +28,7 @@ FAMILIES = [
     (ensemble, "HistGradientBoosting", {"max_iter": 6}),
     (xgboost, "XGB", XGB),
     (xgboost, "XGB", XGB | {"tree_method": "exact", "gamma": 5}),  # pruning leaves holes
-    (xgboost, "XGBRF", XGB),
+    (xgboost, "XGB", XGB | {"num_parallel_tree": 3, "subsample": 0.7}),
     (lightgbm, "LGBM", LIGHT),
     (lightgbm, "LGBM", LIGHT | {"boosting_type": "rf", "colsample_bytree": 0.6}),
     (catboost, "CatBoost", CAT),

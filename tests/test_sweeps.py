@@ -65,6 +65,7 @@ def leaf_count(model, X, y):
         (lab.BoostingRegressor(n_iter_no_change=1, learning_rate=1.5), SIZES, None, 2),
         (lab.AdaBoostClassifier(), SIZES, "neg_log_loss", 1),
         (lab.AdaBoostClassifier(max_depth=None), SIZES, None, 1),  # perfect, so it stops at once
+        (lab.CostPenalizedClassifier(1, tradeoff=1e-3, confidence=0.4), SIZES, None, 1),
         (lab.TreeRegressor(), {"max_depth": [2, 2, 3]}, None, 3),
         (XGBRegressor(n_jobs=1, enable_categorical=True), SIZES, None, 0),
     ],

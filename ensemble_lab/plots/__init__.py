@@ -3,6 +3,7 @@
 from ensemble_lab.plots.curves import plot_curves
 from ensemble_lab.plots.explanations import plot_dendrogram, plot_importances, plot_waterfall
 from ensemble_lab.plots.fit import plot_fit
+from ensemble_lab.plots.frontier import plot_frontier
 from ensemble_lab.plots.regions import plot_regions
 from ensemble_lab.plots.style import (
     BLACK,
@@ -39,6 +40,7 @@ __all__ = [
     "plot_curves",
     "plot_dendrogram",
     "plot_fit",
+    "plot_frontier",
     "plot_heat_map",
     "plot_importances",
     "plot_regions",

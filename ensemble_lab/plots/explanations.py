@@ -77,7 +77,14 @@ def plot_waterfall(
     for text, end, place in zip(
         [*texts, f"{levels[-1]:z,.{decimals}f}"], ends, places, strict=True
     ):
-        ax.annotate(text, (end, place), (7, 0), textcoords="offset points", va="center", size=9)
+        ax.annotate(
+            text.replace("-", "−"),
+            (end, place),
+            (7, 0),
+            textcoords="offset points",
+            va="center",
+            size=9,
+        )
     ax.margins(x=0.16)
     label_axes(ax, xlabel, title=title)
     return ax

@@ -33,12 +33,12 @@ def plot_sweep(
     curves = {f"{hue} = {label}" if hue else score: values for label, values in table.items()}
     if is_validation and hue is None:
         training = _arrange(results, x, None, "train_score")[1]
-        curves = {"validation": table.iloc[:, 0], "training": training.iloc[:, 0]}
+        curves = {"training": training.iloc[:, 0], "validation": table.iloc[:, 0]}
     ylabel = ylabel or score.replace("_", " ")
     ax = plot_curves(settings, curves, xlabel=x, ylabel=ylabel, log_x=log_x, title=title, ax=ax)
     if is_validation:
         spread, positions = _arrange(results, x, hue, "validation_std")[1], ax.lines[-1].get_xdata()
-        for n, label in enumerate(table):
+        for n, label in enumerate(table, len(curves) - table.shape[1]):
             low, high = table[label] - spread[label], table[label] + spread[label]
             ax.fill_between(positions, low, high, color=nth_colour(n), alpha=0.15, linewidth=0)
     return ax

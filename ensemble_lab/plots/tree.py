@@ -11,7 +11,6 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.font_manager import FontProperties
@@ -19,7 +18,6 @@ from matplotlib.patches import FancyBboxPatch
 from matplotlib.textpath import text_to_path
 
 from ensemble_lab.engine import Tree
-from ensemble_lab.inputs import Schema
 from ensemble_lab.plots.labels import label_axes
 from ensemble_lab.plots.style import BLUE, GREY, INK, ORANGE, RED, nth_colour, tint
 from ensemble_lab.plots.tree_wording import TreeWording, count
@@ -86,7 +84,7 @@ def plot_tree(
         raise ValueError(f"feature_names has {len(names)} names for {len(schema.names)} features.")
     if max_depth is not None and max_depth < 0:
         raise ValueError(f"max_depth must be None or at least 0, not {max_depth}.")
-    encoded = None if row is None else _encode_row(row, schema)
+    encoded = None if row is None else schema.encode(schema.one_row(row))[0]
     path = set() if encoded is None else set(tree.path(encoded))
     wording = TreeWording(tree, model, names, encoded)
 
@@ -104,20 +102,6 @@ def plot_tree(
         _write(ax, 0, height + n * _LINE_HEIGHT, (note, _ASIDE), scale, align="left")
     label_axes(ax, title=title)
     return ax
-
-
-def _encode_row(row: Any, schema: Schema) -> np.ndarray:
-    if isinstance(row, pd.Series | dict):
-        row = pd.DataFrame([dict(row)])
-    elif np.ndim(row) == 0:
-        raise TypeError(f"row takes a row's values, such as X.iloc[{row!r}], not {row!r}.")
-    elif np.ndim(row) == 1:
-        if len(row) != len(schema.names):
-            raise ValueError(f"row has {len(row)} values for {len(schema.names)} features.")
-        row = pd.DataFrame([list(row)], columns=schema.names)
-    if len(row) != 1:
-        raise ValueError(f"row must be a single row, not {len(row)}.")
-    return schema.encode(row)[0]
 
 
 def _unfold(wording: TreeWording, max_depth: int | None) -> list[_Box]:

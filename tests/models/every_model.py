@@ -6,6 +6,8 @@ from ensemble_lab import (
     BaggingRegressor,
     BoostingClassifier,
     BoostingRegressor,
+    CostPenalizedClassifier,
+    CostPenalizedRegressor,
     ForestClassifier,
     ForestRegressor,
     StumpClassifier,
@@ -18,16 +20,21 @@ from ensemble_lab import (
 EXACT_REGRESSORS = [
     StumpRegressor(),
     TreeRegressor(),
+    CostPenalizedRegressor(n_estimators=5, learning_rate=1.0),
     ForestRegressor(n_estimators=1, bootstrap=False, random_state=0),
     BoostingRegressor(n_estimators=5, learning_rate=1.0),
 ]
 EXACT_CLASSIFIERS = [
     StumpClassifier(),
     TreeClassifier(),
+    CostPenalizedClassifier(1, tradeoff=1e-3, confidence=0.99, n_estimators=20, learning_rate=0.5),
     AdaBoostClassifier(n_estimators=20),
     BoostingClassifier(n_estimators=20, learning_rate=0.5),
 ]
 RESAMPLING = [
+    CostPenalizedRegressor(
+        1, tradeoff=1e-3, n_estimators=20, learning_rate=0.3, subsample=0.7, random_state=0
+    ),
     BaggingRegressor(n_estimators=5, random_state=0),
     BaggingClassifier(n_estimators=5, random_state=0),
     ForestRegressor(n_estimators=10, random_state=0),

@@ -35,7 +35,7 @@ def test_sweep_curves_and_bands():
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
     assert (band.min(), band.max()) == pytest.approx((0.45, 0.75))
     alone = plots.plot_sweep(RESULTS[::2], "max_depth")
-    assert [list(line.get_ydata()) for line in alone.lines] == [[0.5, 0.7], [0.9, 1.0]]
+    assert [list(line.get_ydata()) for line in alone.lines] == [[0.9, 1.0], [0.5, 0.7]]
 
 
 def test_a_heat_map_keeps_the_grids_order():
@@ -98,3 +98,11 @@ def test_a_librarys_tree_is_drawn_in_its_own_terms(model, words):
     X = pd.DataFrame({"cost_$_in_$": np.arange(6.0)})
     ax = plots.plot_tree(model.fit(X, [0, 0, 0, 9, 9, 9]), row=X.iloc[3])
     assert words | {"cost_$_in_$", "this row: 3"} <= {text.get_text() for text in ax.texts}
+
+
+def test_frontiers_are_steps_in_order_of_cost():
+    points = pd.DataFrame({"cost": [5, 1], "error": [0.1, 0.3]})
+    ax = plots.plot_frontier({"_$a$": points}, budget=3)
+    assert ax.lines[0].get_xydata().tolist() == [[1, 0.3], [5, 0.1]]
+    assert ax.lines[0].get_drawstyle() == "steps-post"
+    assert [text.get_text() for text in ax.get_legend().texts] == ["_$a$", "budget 3"]

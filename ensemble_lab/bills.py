@@ -1,0 +1,70 @@
+"""What a prediction costs: every row's bill, and one row's receipt."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .cost_boosting import CostPenalized
+from .costs import Tariff, as_tariff
+from .engine.tree import bundle
+from .inputs import Schema
+from .reference import read_model
+from .shopping import Bundles, Shoppers, shop_on_demand
+
+
+def prediction_cost(model: Any, X: Any, costs: Any = None) -> np.ndarray:
+    """Each row's bill: the prices of the features that its paths read, and their groups' fees.
+
+    `model` is one of ours, or scikit-learn's, XGBoost's, CatBoost's or LightGBM's. `costs` defaults
+    to the model's own, or else to 1 a feature. First-use and split prices are not part of a bill.
+    """
+    read = read_model(model)
+    shoppers = Shoppers(read.schema_.encode(X), *terms_of(read))
+    bought = shoppers.visit(bundles_of(read), getattr(read, "_n_threads", 1)).bought
+    return tariff_of(read, X, costs).bills(bought)
+
+
+def receipt(model: Any, row: Any, costs: Any = None) -> pd.DataFrame:
+    """The features that one case buys, in order: each one's value and price, and the running bill.
+
+    `row` is one row of X, such as `X.iloc[7]`. The other arguments are as in `prediction_cost`.
+    """
+    read = read_model(model)
+    table = read.schema_.one_row(row)
+    encoded, order = read.schema_.encode(table)[0], []
+
+    def look_up(feature: int) -> float:
+        order.append(feature)
+        return encoded[feature]
+
+    shop_on_demand(look_up, len(encoded), bundles_of(read), *terms_of(read))
+    so_far = np.eye(len(encoded), dtype=bool)[order].cumsum(axis=0) > 0
+    running = tariff_of(read, table, costs).bills(so_far)
+    lines = {
+        "feature": [names_of(read.schema_, table)[feature] for feature in order],
+        "value": pd.array([table.iloc[0, feature] for feature in order], dtype=object),
+        "cost": np.diff(running, prepend=0),
+        "bill": running,
+    }
+    return pd.DataFrame(lines, pd.RangeIndex(1, len(order) + 1, name="test"))
+
+
+def terms_of(read: Any) -> tuple[np.ndarray, float | None]:
+    """The starting scores and the confidence at which to stop. Most models never stop."""
+    return read._shopping_terms() if isinstance(read, CostPenalized) else (np.zeros(1), None)
+
+
+def bundles_of(read: Any) -> Bundles:
+    return read._sum.bundles if hasattr(read, "_sum") else [bundle(read.trees_)]
+
+
+def names_of(schema: Schema, X: Any) -> list[str]:
+    # X's own names, since a library may have changed them.
+    return list(map(str, X.columns)) if isinstance(X, pd.DataFrame) else schema.names
+
+
+def tariff_of(read: Any, X: Any, costs: Any) -> Tariff:
+    if costs is None and getattr(read, "costs", None) is not None:
+        return as_tariff(read.costs, read.schema_.names)
+    return as_tariff(1 if costs is None else costs, names_of(read.schema_, X))

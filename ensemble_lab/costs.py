@@ -1,0 +1,163 @@
+"""Prices of features, and fees that a group of features shares."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .inputs import listed, nearest
+
+
+class Tariff(NamedTuple):
+    """Costs lined up with a model's columns."""
+
+    prices: np.ndarray  # by feature
+    fees: np.ndarray  # by group
+    members: np.ndarray  # by feature and group: is it in that group?
+
+    def items(self, bought: np.ndarray) -> np.ndarray:
+        """For each row, which features it bought, followed by which groups it touched."""
+        touched = [bought[:, group].any(axis=1) for group in self.members.T]
+        return np.column_stack([bought, *touched])
+
+    def bills(self, bought: np.ndarray) -> np.ndarray:
+        return np.einsum("ri,i->r", self.items(bought), np.append(self.prices, self.fees))
+
+
+class FeatureCosts:
+    """A row pays a feature's price once if it is read, and a group's fee once if any member is.
+
+    >>> FeatureCosts({"age": 1, "chol": 5.17, "fbs": 3.1}, {"blood_draw": (2.1, ["chol", "fbs"])})
+
+    Parameters
+    ----------
+    prices : dict, DataFrame or path
+        Each feature's price; or a table with the columns `feature` and `cost`, and perhaps
+        `group` and `group_cost`.
+    groups : dict or None
+        For each group's name, its fee and its features.
+    """
+
+    def __init__(
+        self, prices: Any, groups: Mapping[str, tuple[float, Iterable[str]]] | None = None
+    ) -> None:
+        if isinstance(prices, str | PathLike):
+            prices = pd.read_csv(prices)
+        if isinstance(prices, pd.DataFrame):
+            prices, in_table = split_table(prices)
+            groups = {**in_table, **(groups or {})}
+        if not isinstance(prices, Mapping | pd.Series):
+            raise ValueError(f"FeatureCosts takes a dict, a table or a path, not {prices!r}.")
+        self.prices = {str(name): amount(p, f"The price of '{name}'") for name, p in prices.items()}
+        self.groups = {
+            name: (amount(fee, f"The fee of group '{name}'"), [str(each) for each in members])
+            for name, (fee, members) in (groups or {}).items()
+        }
+        grouped = Counter(each for _, members in self.groups.values() for each in members)
+        for feature, n_groups in grouped.items():
+            if feature not in self.prices:
+                raise ValueError(f"'{feature}' is in a group but has no price of its own.")
+            if n_groups > 1:
+                raise ValueError(f"'{feature}' is listed in groups more than once.")
+
+    def __repr__(self) -> str:
+        return f"FeatureCosts({self.prices}{f', {self.groups}' if self.groups else ''})"
+
+    def total(self, features: Iterable[str] | None = None) -> float:
+        """What one row pays for these features; by default, for all."""
+        wanted = self if features is None else self.only(features)
+        return math.fsum([*wanted.prices.values(), *(fee for fee, _ in wanted.groups.values())])
+
+    def only(self, features: Iterable[str]) -> "FeatureCosts":
+        """The costs of these features alone, for a model that has no other columns."""
+        names = [str(name) for name in features]
+        refuse_unknown(names, self.prices, "There is no price for")
+        groups = {
+            group: (fee, kept)
+            for group, (fee, members) in self.groups.items()
+            if (kept := [each for each in members if each in names])
+        }
+        return FeatureCosts({name: self.prices[name] for name in names}, groups)
+
+    def tariff(self, names: Sequence[str]) -> Tariff:
+        members = [[name in group for _, group in self.groups.values()] for name in names]
+        fees = np.array([fee for fee, _ in self.groups.values()], np.float64)
+        return Tariff(by_feature(self.prices, names, "costs"), fees, np.array(members, bool))
+
+
+def as_tariff(costs: Any, names: Sequence[str]) -> Tariff:
+    """Anything that `costs=` takes, lined up with these columns."""
+    if not isinstance(costs, FeatureCosts | pd.DataFrame | str | PathLike):
+        costs = dict(zip(names, by_feature(costs, names, "costs"), strict=True))
+    return (costs if isinstance(costs, FeatureCosts) else FeatureCosts(costs)).tariff(names)
+
+
+def by_feature(
+    given: Any, names: Sequence[str], argument: str, default: float | None = None
+) -> np.ndarray:
+    """An amount for each feature, from a list, a dict by name, or one number for them all."""
+    if given is None or isinstance(given, Real):
+        given = [default if given is None else given] * len(names)
+    if isinstance(given, Mapping | pd.Series):
+        labels = Counter(str(name) for name, _ in given.items())
+        if repeated := [name for name, times in labels.items() if times > 1]:
+            raise ValueError(f"{argument} lists {listed(repeated)} more than once.")
+        refuse_unknown(labels, names, f"{argument} names a feature that X lacks:")
+        if default is None and (unpriced := [name for name in names if name not in labels]):
+            raise ValueError(
+                f"{argument} has no price for {listed(unpriced)}. Use 0 if it is free."
+            )
+        by_name = {str(name): value for name, value in given.items()}
+        given = [by_name.get(name, default) for name in names]
+    if len(given) != len(names):
+        raise ValueError(f"{argument} has {len(given)} values for {len(names)} features.")
+    pairs = zip(names, given, strict=True)
+    return np.array([amount(value, f"In {argument}, '{name}'") for name, value in pairs])
+
+
+def amount(value: Any, what: str) -> float:
+    if value is None or value is pd.NA or value != value:
+        raise ValueError(f"{what} is missing.")
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        shown = f"'{value}'" if isinstance(value, str) else value
+        raise ValueError(f"{what} must be a finite number and not negative, but is {shown}.")
+    return float(value)
+
+
+def refuse_unknown(names: Iterable[str], known: Iterable[str], lead: str) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"{lead} {listed(unknown)}.{nearest(unknown[0], known)}")
+
+
+def split_table(table: pd.DataFrame) -> tuple[pd.Series, dict[str, tuple[float, list[str]]]]:
+    """A cost table's prices and groups."""
+    table = table.rename(columns=lambda name: "_".join(str(name).lower().split())).dropna(how="all")
+    needed = ["feature", "cost"]
+    if any(name.startswith("group") for name in table):
+        needed += ["group", "group_cost"]
+    if absent := [name for name in needed if name not in table]:
+        raise ValueError(f"The cost table has no column {listed(absent)}, only {listed(table)}.")
+    if table["feature"].isna().any():
+        raise ValueError(
+            f"Row {table['feature'].isna().idxmax()} of the cost table has no feature."
+        )
+    table = table.reindex(columns=["feature", "cost", "group", "group_cost"])
+    table = table.set_index(table["feature"].astype(str))
+    if table.index.has_duplicates:
+        raise ValueError(
+            f"The cost table lists {listed(table.index[table.index.duplicated()])} twice."
+        )
+    if (stray := table["group"].isna() & (table["group_cost"].fillna(0) != 0)).any():
+        raise ValueError(f"'{stray.idxmax()}' has a group_cost but no group.")
+    groups = {}
+    for group, rows in table.groupby("group", sort=False):
+        fees = rows["group_cost"].dropna().unique().tolist() or [None]
+        if len(fees) > 1:
+            raise ValueError(f"Group '{group}' has more than one fee: {fees}.")
+        groups[str(group)] = fees[0], list(rows.index)
+    return table["cost"], groups

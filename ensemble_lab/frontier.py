@@ -1,0 +1,145 @@
+"""The curve of cost against error, and choosing a model from it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone, is_classifier
+from sklearn.metrics import root_mean_squared_error, zero_one_loss
+from sklearn.utils import check_scalar
+
+from .bills import prediction_cost
+from .cost_boosting import CostPenalized
+from .costs import as_tariff
+from .engine.notices import progress
+from .inputs import Schema, as_numbers, as_table, as_target
+
+Point = dict[str, Any]  # at least a "cost" and an "error"
+DOUBTS = np.array([0.06, 0.2, 0.45])  # as shares of the starting doubt
+STRIDE = 6  # the factor by which the search widens its range
+
+
+def cost_frontier(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    X_valid: Any,
+    y_valid: Any,
+    *,
+    n_tradeoffs: int = 8,
+    confidences: Sequence[float | None] | None = None,
+    error: Callable[[Any, Any], float] | None = None,
+    sample_weight: Any = None,
+) -> pd.DataFrame:
+    """The settings of a cost-penalized booster that no other beats on the validation rows.
+
+    Parameters
+    ----------
+    estimator : CostPenalizedRegressor or CostPenalizedClassifier
+        With its `costs`. Only `tradeoff` and `confidence` are varied.
+    n_tradeoffs : int
+        How many to try at each confidence. The search finds its own range, and fills the widest gaps.
+    confidences : list or None
+        The levels to try for a classifier. By default None (never stop) and three levels between
+        the commonest class's share and 1.
+    error : function of (y_true, y_predicted), or None
+        By default the error rate, or the RMSE for a regressor.
+    sample_weight : array or None
+        For the training rows.
+
+    Returns
+    -------
+    DataFrame
+        Cheapest first: `cost` (the mean bill), `error`, `tradeoff`, `confidence` for a
+        classifier, and the fitted `model`.
+    """
+    if not isinstance(estimator, CostPenalized) or estimator.costs is None:
+        raise ValueError(
+            "cost_frontier needs a CostPenalizedRegressor or CostPenalizedClassifier with `costs`."
+        )
+    check_scalar(n_tradeoffs, "n_tradeoffs", int, min_val=2)
+    y = as_target(y, len(as_table(X)))
+    measure = error or (zero_one_loss if is_classifier(estimator) else root_mean_squared_error)
+    variants: list[dict[str, Any]] = [{}]
+    if is_classifier(estimator):
+        levels = confidence_levels(y, sample_weight) if confidences is None else confidences
+        variants = [{"confidence": level} for level in levels]
+
+    def try_setting(variant: dict[str, Any], tradeoff: float) -> Point:
+        model = clone(estimator).set_params(tradeoff=tradeoff, **variant).fit(X, y, sample_weight)
+        return {
+            "cost": prediction_cost(model, X_valid).mean(),
+            "error": measure(y_valid, model.predict(X_valid)),
+            "tradeoff": tradeoff,
+            **variant,
+            "model": model,
+        }
+
+    guess = first_guess(estimator, X, y)
+    searches = (
+        explore_tradeoffs(partial(try_setting, each), guess, n_tradeoffs) for each in variants
+    )
+    points = progress(chain.from_iterable(searches), "Fitting", len(variants) * n_tradeoffs)
+    return unbeaten(pd.DataFrame(points))
+
+
+def best_within(frontier: pd.DataFrame, budget: float) -> pd.Series:
+    """The frontier's row of lowest error among those whose mean cost is within the budget."""
+    affordable = frontier[frontier["cost"] <= budget]
+    if affordable.empty:
+        raise ValueError(
+            f"No model costs {budget} or less: the cheapest costs {frontier['cost'].min():.4g}."
+        )
+    return affordable.sort_values(["error", "cost"]).iloc[0]
+
+
+def unbeaten(points: pd.DataFrame) -> pd.DataFrame:
+    """The rows for which no other is both as cheap and as accurate."""
+    ranked = points.sort_values(["cost", "error"], kind="stable")
+    improves = ranked["error"] < ranked["error"].cummin().shift(fill_value=np.inf)
+    return ranked[improves].reset_index(drop=True)
+
+
+def explore_tradeoffs(
+    try_tradeoff: Callable[[float], Point], guess: float, n_tradeoffs: int
+) -> Iterator[Point]:
+    """Try 0 and the guess; then, again and again, the middle of the widest gap in cost."""
+    # The root spreads the search towards low costs, where the curve bends.
+    root_cost = {np.inf: 0.0}
+
+    def width(gap: tuple[float, float]) -> float:
+        low, high = gap
+        # Cost may jump at one tradeoff, so a gap counts for less as its ends draw together.
+        openness = min(np.log(high / low) / np.log(STRIDE), 1) if low else 1
+        return abs(root_cost[low] - root_cost[high]) * openness
+
+    tradeoff = 0.0
+    for _ in range(n_tradeoffs):
+        point = try_tradeoff(tradeoff)
+        yield point
+        root_cost[tradeoff] = np.sqrt(point["cost"])
+        low, high = max(pairwise(sorted(root_cost)), key=width)
+        if high == np.inf:
+            tradeoff = low * STRIDE or guess
+        else:
+            tradeoff = float(np.sqrt(low * high)) or high / STRIDE
+
+
+def first_guess(estimator: Any, X: Any, y: Any) -> float:
+    """A tradeoff at which all the features together cost a twentieth of what there is to gain."""
+    schema = Schema.learn(as_table(X), np.ones(len(y)))
+    everything = as_tariff(estimator.costs, schema.names).bills(
+        np.ones((1, len(schema.names)), bool)
+    )
+    to_gain = np.var(as_numbers(y)) if estimator.loss in ("squared_error", "huber") else 1
+    return float(0.05 * (to_gain or 1) / (everything[0] or 1))
+
+
+def confidence_levels(y: Any, weights: Any) -> list[float | None]:
+    """A level below the commonest class's share would stop every row before its first test."""
+    totals = np.bincount(pd.factorize(y)[0], weights)
+    doubt = 1 - max(totals.max() / totals.sum(), 0.5)
+    return [None, *(1 - float(f"{share * doubt:.2g}") for share in DOUBTS if doubt)]
