@@ -8,7 +8,16 @@ from typing import Annotated
 
 import typer
 
-SUITES = ["boosting", "waiting"]
+SUITES = [
+    "boosting",
+    "forests",
+    "sweeps",
+    "adaboost",
+    "categories",
+    "bills",
+    "penalties",
+    "waiting",
+]
 LIBRARIES = ["numba", "numpy", "scikit-learn", "lightgbm", "catboost"]
 
 

@@ -1,0 +1,170 @@
+"""Ways to trade cost against error, each with 32 settings. All boost the same size of tree."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import catboost
+import lightgbm
+import numpy as np
+import pandas as pd
+
+import ensemble_lab as lab
+from ensemble_lab.frontier import confidence_levels, explore_tradeoffs, first_guess
+
+ROUNDS, FEWER_ROUNDS = 60, 20
+SHARED = {"n_estimators": ROUNDS, "learning_rate": 0.2, "reg_lambda": 1}
+LEAVES, DEPTH = 16, 8
+OURS = SHARED | {"max_leaf_nodes": LEAVES, "max_depth": DEPTH, "min_child_weight": 1e-3}
+Point = dict[str, float]
+
+
+@dataclass
+class Split:
+    """Training, validation and test rows, as (X, y), and the features' costs."""
+
+    train: tuple[pd.DataFrame, np.ndarray]
+    valid: tuple[pd.DataFrame, np.ndarray]
+    test: tuple[pd.DataFrame, np.ndarray]
+    costs: lab.FeatureCosts
+
+    def point(self, model: Any, predict: Callable[[pd.DataFrame], np.ndarray]) -> Point:
+        names = lab.read_model(model).schema_.names
+        found = {}
+        for prefix, (X, y) in [("", self.valid), ("test_", self.test)]:
+            bills = lab.prediction_cost(model, X[names], self.costs.only(names))
+            found |= {
+                f"{prefix}cost": bills.mean(),
+                f"{prefix}error": (predict(X[names]) != y).mean(),
+            }
+        return found
+
+    def own_point(self, model: Any) -> Point:
+        return self.point(model, model.predict)
+
+    def first_rounds(self, model: Any, n_rounds: int) -> Point:
+        """A library's model cut to its first rounds, which is another way to buy less."""
+        read = lab.read_model(model)
+        per_round = len(read.base_score_) if read.outputs else 1
+        kept = slice(n_rounds * per_round)
+        cut = replace(read, trees_=read.trees_[kept], outputs=read.outputs and read.outputs[kept])
+
+        def predict(X: pd.DataFrame) -> np.ndarray:
+            scores = cut.predict_raw(X)
+            return scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
+
+        return self.point(cut, predict)
+
+    @property
+    def guess(self) -> float:
+        return first_guess(lab.CostPenalizedClassifier(self.costs), *self.train)
+
+    def prices(self, share_fees: bool) -> list[float]:
+        """Peers know no groups, so a feature carries its group's whole fee, or an even share."""
+        prices = dict(self.costs.prices)
+        for fee, members in self.costs.groups.values():
+            prices |= {name: prices[name] + fee / len(members) ** share_fees for name in members}
+        return [prices[name] for name in self.train[0]]
+
+
+def ours(split: Split) -> dict[str, list[Point]]:
+    """The search that `cost_frontier` makes, and the same with parts of the method taken away."""
+    levels, without_training, shorter = confidence_levels(split.train[1], None), [], []
+
+    def attempt(level: float | None, tradeoff: float) -> Point:
+        model = lab.CostPenalizedClassifier(
+            split.costs, tradeoff=tradeoff, confidence=level, **OURS
+        )
+        point = split.own_point(model.fit(*split.train))
+        if level is None:
+            without_training.append(
+                [split.own_point(model.set_params(confidence=c)) for c in levels]
+            )
+            model.set_params(confidence=None, n_estimators=FEWER_ROUNDS)
+            shorter.append(split.own_point(model.fit(*split.train)))
+        return point
+
+    # The search goes step by step, so the first 8 of 16 are the search of 8.
+    plain = list(explore_tradeoffs(partial(attempt, None), split.guess, 16))
+    stopping = [
+        p for c in levels[1:] for p in explore_tradeoffs(partial(attempt, c), split.guess, 8)
+    ]
+    return {
+        "Ensemble Lab": plain[:8] + stopping,
+        "penalties alone": plain + shorter,
+        "stopping, but not in training": [p for points in without_training[:8] for p in points],
+    }
+
+
+def make_lightgbm(prices: list[float], tradeoff: float, **more: Any) -> Any:
+    return lightgbm.LGBMClassifier(
+        cegb_penalty_feature_lazy=prices,
+        cegb_tradeoff=tradeoff,
+        num_leaves=LEAVES,
+        max_depth=DEPTH,
+        min_child_samples=1,
+        n_jobs=1,
+        verbose=-1,
+        **SHARED | more,
+    )
+
+
+def make_catboost(prices: list[float], tradeoff: float) -> Any:
+    return catboost.CatBoostClassifier(
+        per_object_feature_penalties=prices,
+        penalties_coefficient=tradeoff,
+        grow_policy="Lossguide",
+        score_function="L2",
+        max_leaves=LEAVES,
+        max_depth=DEPTH,
+        bootstrap_type="No",
+        random_strength=0,
+        leaf_estimation_iterations=1,
+        thread_count=1,
+        verbose=0,
+        allow_writing_files=False,
+        **SHARED,
+    )
+
+
+def penalizing_peer(make: Callable[..., Any], split: Split, guess: float) -> list[Point]:
+    """16 tradeoffs by our own search, at two lengths. With groups, 8 for each way to price them."""
+    pricings, shorter = [False, True] if split.costs.groups else [False], []
+
+    def attempt(prices: list[float], tradeoff: float) -> Point:
+        model = make(prices, tradeoff).fit(*split.train)
+        shorter.append(split.first_rounds(model, FEWER_ROUNDS))
+        return split.first_rounds(model, ROUNDS)
+
+    searches = (
+        explore_tradeoffs(partial(attempt, split.prices(each)), guess, 16 // len(pricings))
+        for each in pricings
+    )
+    return [point for search in searches for point in search] + shorter
+
+
+def dropping(split: Split) -> Iterator[Point]:
+    """Again and again, drop the features with the least importance for their price."""
+    X, y = split.train
+    prices = pd.Series(split.prices(share_fees=True), X.columns)
+    sizes = np.arange(1, X.shape[1] + 1)
+    if len(sizes) > 16:
+        sizes = np.arange(16) + np.geomspace(1, len(sizes) - 15, 16).round().astype(int)
+    kept = prices.index
+    for size in sizes[::-1]:
+        for n_rounds in (FEWER_ROUNDS, ROUNDS):
+            model = lab.BoostingClassifier(**OURS | {"n_estimators": n_rounds}).fit(
+                X[kept[:size]], y
+            )
+            yield split.own_point(model)
+        kept = (model.feature_importances_ / prices[kept[:size]]).sort_values(ascending=False).index
+
+
+def every_method(split: Split) -> dict[str, list[Point]]:
+    return ours(split) | {
+        "LightGBM": penalizing_peer(make_lightgbm, split, split.guess),
+        # Its score divides by rows where the others divide by hessians, so its gains are smaller.
+        "CatBoost": penalizing_peer(make_catboost, split, split.guess / 6),
+        "dropping": list(dropping(split)),
+    }
