@@ -1,0 +1,286 @@
+"""The exercises of 10_xgboost."""
+
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab.course import Exercise
+
+Array = np.ndarray
+Params = dict[str, float]
+Node = dict[str, Any]
+
+# The four rows of the notebook's worked examples.
+_X = np.array([1.0, 2.0, 3.0, 4.0])
+_G = np.array([2.0, 1.0, -2.0, -4.0])
+_H = np.ones(4)
+_PARAMS = {"eta": 0.5, "lambda": 1, "gamma": 0, "min_child_weight": 1}
+
+
+def _patients() -> tuple[Array, Array, Array]:
+    """Unsorted features with repeated values, and the log loss's gradients and hessians."""
+    random = np.random.default_rng(0)
+    X = random.integers(0, 12, (40, 3)).astype(float)
+    ill = X[:, 1] + X[:, 2] + random.normal(0, 3, 40) > 11
+    probability = random.uniform(0.1, 0.9, 40)
+    return X, probability - ill, probability * (1 - probability)
+
+
+_TABLE, _GRADIENTS, _HESSIANS = _patients()
+
+
+def leaf_value_solution(g: Array, h: Array, reg_lambda: float) -> float:
+    # The slope of G v + (H + λ) v² / 2 is G + (H + λ) v, and this makes it zero.
+    return -g.sum() / (h.sum() + reg_lambda)
+
+
+leaf_value = Exercise(
+    leaf_value_solution,
+    cases=[
+        (np.array([-2.0, -4.0]), np.ones(2), 0),
+        (np.array([-2.0, -4.0]), np.ones(2), 1),
+        (np.array([0.5, -0.2, 0.9]), np.array([0.25, 0.16, 0.09]), 0),
+        (_GRADIENTS, _HESSIANS, 2.5),
+    ],
+)
+
+
+@leaf_value.mistake("That step goes uphill. `g` holds gradients, which are minus the residuals.")
+def _(g: Array, h: Array, reg_lambda: float) -> float:
+    return -leaf_value_solution(g, h, reg_lambda)
+
+
+@leaf_value.mistake("That is right without a penalty. Which term of the parabola does λ join?")
+def _(g: Array, h: Array, reg_lambda: float) -> float:
+    return leaf_value_solution(g, h, 0)
+
+
+@leaf_value.mistake("You charge λ once for each row. It is charged once for the whole leaf.")
+def _(g: Array, h: Array, reg_lambda: float) -> float:
+    return -g.sum() / (h + reg_lambda).sum()
+
+
+@leaf_value.mistake("You count the rows, which works only while every hessian is 1.")
+def _(g: Array, h: Array, reg_lambda: float) -> float:
+    return -g.sum() / (len(g) + reg_lambda)
+
+
+@leaf_value.mistake("You average each row's own step. The rows share one parabola: add up first.")
+def _(g: Array, h: Array, reg_lambda: float) -> float:
+    return np.mean(-g / (h + reg_lambda))
+
+
+@leaf_value.mistake("That is twice too far. What becomes of the ½ when you differentiate ½v²?")
+def _(g: Array, h: Array, reg_lambda: float) -> float:
+    return 2 * leaf_value_solution(g, h, reg_lambda)
+
+
+def split_gain_solution(g: Array, h: Array, goes_left: Array, reg_lambda: float) -> float:
+    def merit(g: Array, h: Array) -> float:
+        return g.sum() ** 2 / (h.sum() + reg_lambda)
+
+    return merit(g[goes_left], h[goes_left]) + merit(g[~goes_left], h[~goes_left]) - merit(g, h)
+
+
+split_gain = Exercise(
+    split_gain_solution,
+    cases=[
+        (_G, _H, _X < 2.5, 1),
+        (_G, _H, _X < 1.5, 0),
+        (np.full(4, 2.0), _H, _X < 2.5, 1),
+        (_GRADIENTS, _HESSIANS, _TABLE[:, 1] < 4, 2.5),
+    ],
+)
+
+
+@split_gain.mistake("That is the fall in the objective. XGBoost's gain leaves out the ½.")
+def _(g: Array, h: Array, goes_left: Array, reg_lambda: float) -> float:
+    return split_gain_solution(g, h, goes_left, reg_lambda) / 2
+
+
+@split_gain.mistake("That is the two children's merit. How much had the node before it split?")
+def _(g: Array, h: Array, goes_left: Array, reg_lambda: float) -> float:
+    return sum(
+        g[rows].sum() ** 2 / (h[rows].sum() + reg_lambda) for rows in (goes_left, ~goes_left)
+    )
+
+
+@split_gain.mistake(
+    "You square each gradient and then add. Rows that pull opposite ways must cancel first."
+)
+def _(g: Array, h: Array, goes_left: Array, reg_lambda: float) -> float:
+    sides = goes_left, ~goes_left, slice(None)
+    left, right, both = ((g[rows] ** 2).sum() / (h[rows].sum() + reg_lambda) for rows in sides)
+    return left + right - both
+
+
+@split_gain.mistake("λ is missing. Every leaf pays it, so it belongs in all three terms.")
+def _(g: Array, h: Array, goes_left: Array, reg_lambda: float) -> float:
+    return split_gain_solution(g, h, goes_left, 0)
+
+
+@split_gain.mistake("You count the rows, which works only while every hessian is 1.")
+def _(g: Array, h: Array, goes_left: Array, reg_lambda: float) -> float:
+    return split_gain_solution(g, np.ones(len(g)), goes_left, reg_lambda)
+
+
+def best_threshold_solution(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    values = np.unique(x)
+    best = -np.inf, np.nan
+    for threshold in (values[:-1] + values[1:]) / 2:
+        goes_left = x < threshold
+        if min(h[goes_left].sum(), h[~goes_left].sum()) >= params["min_child_weight"]:
+            gain = split_gain_solution(g, h, goes_left, params["lambda"])
+            if gain > best[0]:
+                best = gain, threshold
+    return best
+
+
+best_threshold = Exercise(
+    best_threshold_solution,
+    cases=[
+        (_X, _G, _H, _PARAMS),
+        (_X, _G, _H, _PARAMS | {"min_child_weight": 2}),
+        (_X, _G, _H, _PARAMS | {"min_child_weight": 3}),
+        (_X, _G, np.array([0.25, 0.25, 0.5, 2.0]), _PARAMS),
+        (np.ones(4), _G, _H, _PARAMS),
+        (np.array([1.0, 2.0]), np.full(2, 3.0), np.ones(2), _PARAMS),
+        (_TABLE[:, 1], _GRADIENTS, _HESSIANS, _PARAMS | {"lambda": 2.5}),
+        (_TABLE[:, 0], _GRADIENTS, _HESSIANS, _PARAMS | {"min_child_weight": 3}),
+    ],
+)
+
+
+def _search(x: Array, g: Array, h: Array, params: Params, is_allowed: Any) -> tuple[float, float]:
+    """The best threshold among those for which `is_allowed(goes_left)`."""
+    values = np.unique(x)
+    allowed = [t for t in (values[:-1] + values[1:]) / 2 if is_allowed(x < t)]
+    found = [(split_gain_solution(g, h, x < t, params["lambda"]), t) for t in allowed]
+    return max(found, default=(-np.inf, np.nan))
+
+
+@best_threshold.mistake("You allow children of any size. Where does `min_child_weight` come in?")
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    return best_threshold_solution(x, g, h, params | {"min_child_weight": 0})
+
+
+@best_threshold.mistake("You count each child's rows. Its weight is the sum of their hessians.")
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    least = params["min_child_weight"]
+    return _search(x, g, h, params, lambda left: min(left.sum(), (~left).sum()) >= least)
+
+
+@best_threshold.mistake("A child that weighs exactly `min_child_weight` is heavy enough.")
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    least = params["min_child_weight"]
+    return _search(x, g, h, params, lambda left: min(h[left].sum(), h[~left].sum()) > least)
+
+
+@best_threshold.mistake("One heavy child is not enough: both must reach `min_child_weight`.")
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    least = params["min_child_weight"]
+    return _search(x, g, h, params, lambda left: max(h[left].sum(), h[~left].sum()) >= least)
+
+
+@best_threshold.mistake(
+    "You pass over negative gains. Return the best allowed split, however poor it is."
+)
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    gain, threshold = best_threshold_solution(x, g, h, params)
+    return (gain, threshold) if gain > 0 else (-np.inf, np.nan)
+
+
+@best_threshold.mistake("The right numbers in the wrong order: the gain comes first.")
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    gain, threshold = best_threshold_solution(x, g, h, params)
+    return threshold, gain
+
+
+def grow_solution(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
+    if max_depth > 0:
+        found = [best_threshold_solution(x, g, h, params) for x in X.T]
+        feature = int(np.argmax([gain for gain, _ in found]))
+        gain, threshold = found[feature]
+        if gain > params["gamma"]:
+            left = X[:, feature] < threshold
+            return {
+                "feature": feature,
+                "threshold": threshold,
+                "gain": gain,
+                "left": grow_solution(X[left], g[left], h[left], max_depth - 1, params),
+                "right": grow_solution(X[~left], g[~left], h[~left], max_depth - 1, params),
+            }
+    return {"leaf": params["eta"] * leaf_value_solution(g, h, params["lambda"])}
+
+
+grow = Exercise(
+    grow_solution,
+    cases=[
+        (_X[:, np.newaxis], _G, _H, 0, _PARAMS),
+        (_X[:, np.newaxis], _G, _H, 1, _PARAMS),
+        (_X[:, np.newaxis], _G, _H, 1, _PARAMS | {"gamma": 10}),
+        (_X[:, np.newaxis], _G, _H, 1, _PARAMS | {"gamma": 20}),
+        (_X[:, np.newaxis], _G, _H, 2, _PARAMS),
+        (_TABLE, _GRADIENTS, _HESSIANS, 1, _PARAMS | {"eta": 0.3, "lambda": 2.5}),
+        (_TABLE, _GRADIENTS, _HESSIANS, 3, _PARAMS | {"gamma": 0.5}),
+    ],
+)
+
+
+@grow.mistake("Your leaves take the full step. XGBoost stores them already shrunk by `eta`.")
+def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
+    return grow_solution(X, g, h, max_depth, params | {"eta": 1})
+
+
+@grow.mistake("You split whenever there is any gain at all. What must the gain exceed?")
+def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
+    return grow_solution(X, g, h, max_depth, params | {"gamma": 0})
+
+
+@grow.mistake("Your tree is a level too deep. With `max_depth=0` it may ask no question at all.")
+def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
+    return grow_solution(X, g, h, max_depth + 1, params)
+
+
+@grow.mistake("Your tree never runs out of depth. How many questions are left for a child?")
+def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
+    return grow_solution(X, g, h, len(X) if max_depth else 0, params)
+
+
+def class_probabilities_solution(steps: Array, n_classes: int) -> Array:
+    scores = steps.reshape(-1, n_classes).sum(axis=0)  # a row for each round, before the sum
+    return np.exp(scores) / np.exp(scores).sum()
+
+
+class_probabilities = Exercise(
+    class_probabilities_solution,
+    cases=[
+        (np.array([0.6, 0.0, -0.3, 0.4, 0.0, 0.3]), 3),
+        (np.array([0.4, -0.2, 0.1]), 3),
+        (np.random.default_rng(0).normal(0, 0.4, 20), 4),
+    ],
+)
+
+
+@class_probabilities.mistake(
+    "You give the first block of trees to class 0. The classes take turns, round by round."
+)
+def _(steps: Array, n_classes: int) -> Array:
+    return class_probabilities_solution(steps.reshape(n_classes, -1).sum(axis=1), n_classes)
+
+
+@class_probabilities.mistake("You average each class's trees, as a forest would. A booster adds.")
+def _(steps: Array, n_classes: int) -> Array:
+    return class_probabilities_solution(steps.reshape(-1, n_classes).mean(axis=0), n_classes)
+
+
+@class_probabilities.mistake("Those are the scores. One step remains to make them probabilities.")
+def _(steps: Array, n_classes: int) -> Array:
+    return steps.reshape(-1, n_classes).sum(axis=0)
+
+
+@class_probabilities.mistake(
+    "You apply `expit` to each score alone, so they do not sum to 1. The classes must share."
+)
+def _(steps: Array, n_classes: int) -> Array:
+    return 1 / (1 + np.exp(-steps.reshape(-1, n_classes).sum(axis=0)))
