@@ -11,6 +11,7 @@ import typer
 SUITES = [
     "boosting",
     "forests",
+    "forest_quality",
     "sweeps",
     "adaboost",
     "categories",

@@ -33,16 +33,22 @@ class Table(NamedTuple):
         return self._replace(X=change(self.X), X_test=change(self.X_test))
 
 
+def late_flights() -> tuple[pd.DataFrame, pd.Series]:
+    X, delay = datasets.load_flights()
+    return X, delay > 15
+
+
 LOADERS: dict[str, Callable[[], tuple[pd.DataFrame, pd.Series]]] = {
     "California": datasets.load_california,
     "King County": datasets.load_king_county,
     "bike sharing": datasets.load_bike_sharing,
     "flights": datasets.load_flights,
+    "late flights": late_flights,
     "Adult": datasets.load_adult,
     "spambase": datasets.load_spambase,
     "digits": lambda: load_digits(return_X_y=True, as_frame=True),
 }
-CLASSIFICATION = {"Adult", "spambase", "digits"}
+CLASSIFICATION = {"late flights", "Adult", "spambase", "digits"}
 
 
 @cache

@@ -9,6 +9,13 @@ MOST_RUNS = 7
 ENOUGH_SECONDS = 2.0
 
 
+def time_once(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
+    """The seconds that a call takes, and its result."""
+    started = time.perf_counter()
+    result = function(*arguments, **options)
+    return time.perf_counter() - started, result
+
+
 def race(entrants: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
     """Each entrant's best time in seconds.
 
@@ -19,9 +26,7 @@ def race(entrants: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
     for _ in range(MOST_RUNS):
         for name, entrant in entrants.items():
             if len(times[name]) < 2 or sum(times[name]) < ENOUGH_SECONDS:
-                started = time.perf_counter()
-                entrant()
-                times[name].append(time.perf_counter() - started)
+                times[name].append(time_once(entrant)[0])
     return {name: min(runs) for name, runs in times.items()}
 
 

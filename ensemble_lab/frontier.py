@@ -41,7 +41,7 @@ def cost_frontier(
     estimator : CostPenalizedRegressor or CostPenalizedClassifier
         With its `costs`. Only `tradeoff` and `confidence` are varied.
     n_tradeoffs : int
-        How many to try at each confidence. The search finds its own range, and fills the widest gaps.
+        How many to try at each confidence. The search finds its own range.
     confidences : list or None
         The levels to try for a classifier. By default None (never stop) and three levels between
         the commonest class's share and 1.
