@@ -3,6 +3,8 @@
 #   conda env create -f environment.yml
 #   conda activate ensemble-lab
 #   pip install --no-deps -e .
+#
+# Students install this file, so it leaves out the "site" and "grading" groups of pyproject.toml.
 name: ensemble-lab
 channels:
   - conda-forge
@@ -19,6 +21,7 @@ dependencies:
   - nbval>=0.11,<0.12
   - numba>=0.68,<0.69
   - numpy>=2.4,<2.6
+  - packaging>=24
   - pandas>=3.0,<3.2
   - scikit-learn>=1.9,<1.11
   - scipy>=1.17,<1.19
