@@ -12,6 +12,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - catboost>=1.2.10,<1.3
+  - charset-normalizer>=3.4,<4
   - ipywidgets>=8.1,<9
   - joblib>=1.5,<2
   - jupyterlab>=4.6,<5
@@ -23,6 +24,7 @@ dependencies:
   - numpy>=2.4,<2.6
   - packaging>=24
   - pandas>=3.0,<3.2
+  - python-calamine>=0.6,<1
   - scikit-learn>=1.9,<1.11
   - scipy>=1.17,<1.19
   - seaborn>=0.13.2,<0.14
@@ -35,6 +37,7 @@ dependencies:
   - hypothesis>=6.150,<7
   - jupytext>=1.19,<2
   - lightgbm>=4.7,<5
+  - openpyxl>=3.1,<4
   - pip
   - pytest>=9,<10
   - pyyaml>=6,<7
