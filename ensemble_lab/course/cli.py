@@ -1,8 +1,12 @@
 """The `ensemble-lab` command."""
 
+import io
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Literal, NoReturn
 
 import typer
 
@@ -12,6 +16,11 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 @app.callback()
 def main() -> None:
     """Ensemble Lab: a hands-on course on tree ensembles."""
+    # Redirected output on Windows has no tick in its encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # Otherwise a "python3" kernel that the user once installed elsewhere can shadow this one.
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
 
 
 @app.command()
@@ -42,9 +51,104 @@ def start(
         _open_jupyterlab(folder, f"notebooks/{notebooks[0].name}")
 
 
+@app.command()
+def status(
+    place: Annotated[
+        Path, typer.Argument(metavar="[PATH]", help="Your copy of the course, or one notebook.")
+    ] = Path(),
+) -> None:
+    """Show which exercises passed their checks when you last saved."""
+    from ensemble_lab.course.feedback import Tone
+    from ensemble_lab.course.progress import progress
+    from ensemble_lab.course.workspace import own_notebooks
+
+    place = place.expanduser()
+    with _explained():
+        paths = [place] if place.is_file() else sorted(own_notebooks(place).glob("*.ipynb"))
+    for path in paths:
+        try:
+            tones = progress(path)
+        except Exception:  # nbformat has many ways to fail, and one file should not hide the rest.
+            typer.echo(f"{path.stem}: cannot be read as a notebook")
+            continue
+        typer.echo(f"{path.stem}: {[*tones.values()].count(Tone.GOOD)} of {len(tones)} solved")
+        if len(paths) == 1 or set(tones.values()) - {Tone.NEUTRAL}:
+            for name, tone in tones.items():
+                typer.echo(f"  {tone.mark} {name}")
+    typer.echo("✓ right   ✗ not right yet   ○ unfinished, or not checked and saved")
+
+
+@app.command()
+def fresh(
+    notebook: Annotated[str, typer.Argument(help="Its number or name, such as 3 or validation.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="[DIR]", help="Your copy of the course.")
+    ] = Path(),
+) -> None:
+    """Put an untouched copy of a notebook beside yours, under a new name."""
+    from ensemble_lab.course.notebooks import find_notebook
+    from ensemble_lab.course.workspace import add_fresh_copy, own_notebooks
+
+    with _explained():
+        copy = add_fresh_copy(find_notebook(notebook), own_notebooks(folder.expanduser()))
+    typer.echo(f"Your fresh copy is {copy}.")
+
+
+@app.command()
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the edition.")],
+    notebooks: Annotated[
+        list[str] | None, typer.Argument(help="Numbers or names. All of them if none is given.")
+    ] = None,
+    solutions: Annotated[
+        Literal["hidden", "shown", "removed", "nbgrader"],
+        typer.Option(help="Folded, open (a key, with outputs), left out, or set up for marking."),
+    ] = "hidden",
+    force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
+) -> None:
+    """Write an edition of the notebooks for a class, with their images."""
+    from ensemble_lab.course.export import edition_files
+    from ensemble_lab.course.notebooks import find_notebook, notebook_paths
+    from ensemble_lab.course.workspace import create, is_original
+
+    folder = folder.expanduser()
+    with _explained():
+        if is_original(folder / "notebooks"):
+            _fail(f"{folder.resolve()} holds the course's originals. Choose another DIR.")
+        paths = sorted({find_notebook(word) for word in notebooks or []}) or notebook_paths()
+        files = {folder / name: data for name, data in edition_files(paths, solutions).items()}
+        clashes = [path for path in files if path.exists() and path.read_bytes() != files[path]]
+        if clashes and not force:
+            _fail(
+                "Nothing was written, because these files exist and differ:\n"
+                + "".join(f"  {path}\n" for path in clashes)
+                + "Choose another DIR, or replace them with --force."
+            )
+        for path, data in files.items():
+            if path in clashes:
+                path.unlink()
+            create(path, data)
+    typer.echo(f"Exported {len(paths)} notebook{'s' * (len(paths) > 1)} to {folder}.")
+
+
+@app.command()
+def doctor() -> None:
+    """Check the installation, and say how to mend each fault."""
+    from ensemble_lab.course.doctor import CHECKS, faults
+
+    healthy = True
+    for check in CHECKS:
+        found = faults(check)
+        typer.echo(f"{'✗' if found else '✓'} {check.__name__.replace('_', ' ')}")
+        for fault in found:
+            typer.echo(f"  {fault}")
+        healthy = healthy and not found
+    if not healthy:
+        _fail("Mend the first fault, then run this again: the others may follow from it.")
+    typer.echo("All is well.")
+
+
 def _open_jupyterlab(folder: Path, notebook: str) -> None:
-    # Otherwise a "python3" kernel that the user once installed elsewhere can shadow this one.
-    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     from jupyterlab.labapp import LabApp
 
     options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{notebook}"]
@@ -54,6 +158,17 @@ def _open_jupyterlab(folder: Path, notebook: str) -> None:
         options.append("--allow-root")
     typer.echo("Starting JupyterLab. If no browser opens, use the link below. Ctrl-C stops it.")
     LabApp.launch_instance(argv=options)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turn a wrong name or an unusable folder into one line, not a traceback."""
+    try:
+        yield
+    except ValueError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"Cannot use {error.filename}: {error.strerror}." if error.filename else str(error))
 
 
 def _fail(message: str) -> NoReturn:

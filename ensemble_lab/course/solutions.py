@@ -10,7 +10,7 @@ from types import ModuleType
 from nbformat import NotebookNode
 
 from ensemble_lab.course.exercise import Exercise
-from ensemble_lab.course.notebooks import has_tag
+from ensemble_lab.course.notebooks import checked_name, has_tag
 
 # A collapsed cell shows its first line, so that line must give nothing away.
 FIRST_LINE = "# Solution: click to reveal"
@@ -24,14 +24,6 @@ def exercises_in(module: ModuleType) -> dict[str, Exercise]:
 def exercises_of(notebook_stem: str) -> dict[str, Exercise]:
     """The exercises of a notebook such as "01_stumps"."""
     return exercises_in(import_module(f"ensemble_lab.exercises.{notebook_stem.partition('_')[2]}"))
-
-
-def checked_name(cell: NotebookNode) -> str:
-    """The name of the exercise that a check cell checks."""
-    match = re.search(r"\bex\.(\w+)\.check\(", cell.source)
-    if match is None:
-        raise ValueError(f"A check cell calls ex.<name>.check(...), but one holds:\n{cell.source}")
-    return match[1]
 
 
 def fill_solutions(notebook: NotebookNode, notebook_stem: str) -> None:

@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-import nbformat
-
-from ensemble_lab.course.notebooks import notebook_paths, read_notebook, without_outputs
+from ensemble_lab.course.notebooks import as_bytes, notebook_paths, read_notebook, without_outputs
 from ensemble_lab.locations import course_folder
 
 IMAGE_SUFFIXES = {".png", ".svg", ".jpg", ".jpeg", ".gif"}
@@ -15,20 +13,48 @@ def fill_workspace(folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     # In a folder that holds other things, ignoring everything could hide someone's work from git.
     if not any(folder.iterdir()):
-        _create(folder / ".gitignore", b"# Your own copy of the course.\n*\n")
+        create(folder / ".gitignore", b"# Your own copy of the course.\n*\n")
     files = {folder / "notebooks" / path.name: _unrun_notebook(path) for path in notebook_paths()}
-    images = course_folder("img")
-    for path in sorted(images.rglob("*")):
-        if path.suffix in IMAGE_SUFFIXES:
-            files[folder / "img" / path.relative_to(images)] = path.read_bytes()
-    return [path for path, content in files.items() if _create(path, content)]
+    files |= {folder / name: picture for name, picture in images().items()}
+    return [path for path, content in files.items() if create(path, content)]
+
+
+def images() -> dict[Path, bytes]:
+    """The course's images, by their paths inside a copy of the course."""
+    folder = course_folder("img")
+    paths = [path for path in sorted(folder.rglob("*")) if path.suffix in IMAGE_SUFFIXES]
+    return {path.relative_to(folder.parent): path.read_bytes() for path in paths}
+
+
+def own_notebooks(folder: Path) -> Path:
+    """The folder of the student's notebooks, seen from above, at or inside their copy."""
+    for place in (folder / "my_course" / "notebooks", folder / "notebooks", folder):
+        if any(place.glob("[0-9][0-9]_*.ipynb")) and not is_original(place):
+            return place
+    raise ValueError(
+        f"There is no copy of the course in {folder.resolve()}. "
+        "Name the folder that holds yours, or make one with `ensemble-lab start`."
+    )
+
+
+def is_original(folder: Path) -> bool:
+    return folder.resolve() == course_folder("notebooks").resolve()
+
+
+def add_fresh_copy(original: Path, folder: Path) -> Path:
+    """Write an untouched copy of a notebook in `folder`, under the first name that is free."""
+    content, path, number = _unrun_notebook(original), folder / original.name, 0
+    while not create(path, content):
+        number += 1
+        path = folder / f"{original.stem}_fresh{number}.ipynb"
+    return path
 
 
 def _unrun_notebook(path: Path) -> bytes:
-    return (nbformat.writes(without_outputs(read_notebook(path))) + "\n").encode()
+    return as_bytes(without_outputs(read_notebook(path)))
 
 
-def _create(path: Path, content: bytes) -> bool:
+def create(path: Path, content: bytes) -> bool:
     """Write a file unless one is there already, and say whether it was written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -1,0 +1,122 @@
+"""Checks of an installation. Each yields its faults, and each fault says how to mend it."""
+
+import ast
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module, metadata
+from pathlib import Path
+
+from ensemble_lab.locations import course_folder
+
+REINSTALL = "Install the course again (in a clone, `uv sync --reinstall`)."
+MODULES = {"scikit-learn": "sklearn", "xgboost-cpu": "xgboost"}
+WIDGETS = "@jupyter-widgets/jupyterlab-manager"
+
+
+def libraries() -> Iterator[str]:
+    from packaging.requirements import Requirement
+
+    for needed in map(Requirement, metadata.requires("ensemble-lab") or []):
+        if needed.marker and not needed.marker.evaluate():
+            continue
+        module = MODULES.get(needed.name, needed.name.replace("-", "_"))
+        wanted = f'"{needed.name}{needed.specifier}"'
+        mend = f"Run `uv sync` in a clone; elsewhere install {wanted} with pip or conda."
+        try:
+            # Ask the module first: conda's CPU build of XGBoost is not registered as xgboost-cpu.
+            version = getattr(import_module(module), "__version__", None)
+            version = version or metadata.version(needed.name)
+        except Exception as error:
+            if "libomp" in str(error):
+                mend = "It needs OpenMP: on macOS, run `brew install libomp`."
+            elif getattr(error, "name", None) != module:
+                mend = REINSTALL
+            yield f"{needed.name} cannot be imported ({_brief(error)}). {mend}"
+            continue
+        if not needed.specifier.contains(version, prereleases=True):
+            yield f"{needed.name} {version} is not a version that the course supports. {mend}"
+
+
+def data() -> Iterator[str]:
+    from ensemble_lab import datasets
+
+    for name, load in inspect.getmembers(datasets, inspect.isfunction):
+        if name.startswith("load_") and not inspect.signature(load).parameters:
+            try:
+                load()
+            except Exception as error:
+                yield (
+                    f"{name}() fails ({_brief(error)}). In a clone, run `git restore data`; "
+                    "elsewhere install the course again."
+                )
+    course_folder("img")
+    course_folder("notebooks")
+
+
+def kernel() -> Iterator[str]:
+    from jupyter_client.kernelspec import KernelSpecManager
+    from nbclient import NotebookClient
+    from nbformat.v4 import new_code_cell, new_notebook
+
+    mend = f'Run `"{sys.executable}" -m ipykernel install --sys-prefix`'
+    if folder := KernelSpecManager().find_kernel_specs().get("python3"):
+        mend += f", and if that does not help, move {folder} away"
+    notebook = new_notebook(cells=[new_code_cell("import sys; print(ascii(sys.prefix))")])
+    try:
+        NotebookClient(notebook, kernel_name="python3", timeout=60).execute()
+    except Exception as error:
+        yield f"The python3 kernel does not start ({_brief(error)}). {mend}."
+        return
+    prefix = ast.literal_eval(notebook.cells[0].outputs[-1].text)
+    if Path(prefix).resolve() != Path(sys.prefix).resolve():
+        yield f"Notebooks would run on another Python, in {prefix}. {mend}."
+
+
+def widgets() -> Iterator[str]:
+    from jupyter_core.paths import jupyter_path
+    from jupyterlab_server.config import get_page_config
+
+    config = get_page_config(jupyter_path("labextensions"))
+    if WIDGETS not in [extension["name"] for extension in config["federated_extensions"]]:
+        yield (
+            "JupyterLab lacks the extension that draws sliders. Reinstall jupyterlab_widgets "
+            "(in a clone, `uv sync --reinstall-package jupyterlab-widgets`)."
+        )
+    elif WIDGETS in config["disabledExtensions"]:
+        yield f"Sliders are switched off. Run `jupyter labextension enable {WIDGETS}`."
+
+
+def compile_cache() -> Iterator[str]:
+    """Fit a small model, which also fills the cache so that the first notebook need not wait."""
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+        yield "NUMBA_DISABLE_JIT is set, but the engine runs only when compiled. Unset it."
+        return
+    try:
+        from ensemble_lab.boosting import BoostingRegressor
+
+        rows = [[0.0], [1.0], [2.0], [3.0]]
+        BoostingRegressor(n_estimators=2).fit(rows, [0.0, 1.0, 4.0, 9.0]).predict(rows)
+    except ImportError:
+        raise
+    except Exception as error:
+        yield (
+            f"The engine's compiled code cannot be stored or read back ({_brief(error)}). "
+            "Set the environment variable NUMBA_CACHE_DIR to an empty folder that you can write to."
+        )
+
+
+CHECKS = [libraries, data, kernel, widgets, compile_cache]
+
+
+def faults(check: Callable[[], Iterator[str]]) -> list[str]:
+    """Run one check. If the check itself breaks, that is a fault too, and the others still run."""
+    try:
+        return list(check())
+    except Exception as error:
+        return [f"This could not be checked ({_brief(error)}). {REINSTALL}"]
+
+
+def _brief(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error).strip()}".splitlines()[0]

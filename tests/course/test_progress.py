@@ -1,0 +1,90 @@
+"""`ensemble-lab status` and `ensemble-lab fresh`."""
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_output
+from typer.testing import CliRunner
+
+from ensemble_lab.course.cli import app
+from ensemble_lab.course.notebooks import checked_name, has_tag, read_notebook
+from ensemble_lab.course.solutions import exercises_of
+from ensemble_lab.locations import course_folder
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+@pytest.fixture
+def mine(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("export", "my_course", "0", "1")
+    return tmp_path / "my_course/notebooks/01_stumps.ipynb"
+
+
+def record(cell, count, right):
+    """Leave in `cell` what running its check would."""
+    exercise = exercises_of("01_stumps")[checked_name(cell)]
+    feedback = exercise.review(exercise.reference if right else exercise.mistakes[0].function)
+    cell.outputs = [new_output("display_data", {"text/plain": repr(feedback)})]
+    cell.execution_count = count
+
+
+def test_status_reports_each_exercises_latest_verdict(mine):
+    notebook = read_notebook(mine)
+    checks = [cell for cell in notebook.cells if has_tag(cell, "check")]
+    first, second, third, *rest = map(checked_name, checks)
+    record(checks[0], 1, right=True)
+    record(checks[1], 2, right=False)
+    record(checks[2], 3, right=False)
+    notebook.cells.insert(0, new_code_cell(checks[2].source))
+    record(notebook.cells[0], 4, right=True)
+    notebook.cells.remove(checks[-1])
+    nbformat.write(notebook, mine)
+    saved = mine.read_bytes()
+
+    assert run("status").output.splitlines()[:-1] == [
+        "00_start_here: 0 of 1 solved",
+        f"01_stumps: 2 of {len(checks)} solved",
+        f"  ✓ {first}",
+        f"  ✗ {second}",
+        f"  ✓ {third}",
+        *(f"  ○ {name}" for name in rest),
+    ]
+    assert mine.read_bytes() == saved
+
+
+def test_a_solution_cell_or_a_fallback_earns_nothing():
+    assert ": 0 of " in run("status", course_folder("notebooks") / "01_stumps.ipynb").output
+
+
+def test_a_damaged_notebook_does_not_hide_the_others(mine):
+    mine.write_text("{")
+    output = run("status").output
+    assert "01_stumps: cannot be read" in output
+    assert "00_start_here: 0 of 1" in output
+
+
+@pytest.mark.parametrize("folder", [".", "my_course", "my_course/notebooks"])
+def test_fresh_copies_go_beside_the_students_own_and_replace_nothing(mine, monkeypatch, folder):
+    untouched = mine.read_bytes()
+    monkeypatch.chdir(folder)
+    mine.write_text("my work")
+    assert "01_stumps_fresh1.ipynb" in run("fresh", "1").output
+    second_try = mine.with_stem("01_stumps_fresh1")
+    second_try.write_text("my second try")
+    assert run("fresh", "stumps").exit_code == 0
+    assert mine.with_stem("01_stumps_fresh2").read_bytes() == untouched
+    assert (mine.read_text(), second_try.read_text()) == ("my work", "my second try")
+
+
+@pytest.mark.parametrize("command", [["status"], ["fresh", "1"]])
+def test_without_a_copy_they_say_how_to_make_one(tmp_path, command):
+    result = run(*command, tmp_path)
+    assert result.exit_code == 1
+    assert "ensemble-lab start" in result.output
+
+
+def test_the_originals_are_not_taken_for_a_copy(mine, monkeypatch):
+    monkeypatch.setattr("ensemble_lab.course.workspace.course_folder", lambda name: mine.parent)
+    assert "no copy of the course" in run("fresh", "1").output
