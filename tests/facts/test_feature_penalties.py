@@ -1,0 +1,52 @@
+"""What 13_feature_penalties says about CatBoost, beyond what its claims check."""
+
+import numpy as np
+import pytest
+from catboost import CatBoostRegressor
+
+from ensemble_lab import CostPenalizedRegressor, prediction_cost
+from ensemble_lab.datasets import make_ladder
+
+X, y = make_ladder(1024)
+PRICES = list(1.3 ** np.arange(4))
+
+
+def fit(X=X, y=y, **settings):
+    quiet = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
+    return CatBoostRegressor(iterations=1, depth=3, **quiet, **settings).fit(X, y)
+
+
+def test_the_defaults():
+    params = fit(grow_policy="Lossguide", per_object_feature_penalties=PRICES).get_all_params()
+    assert params["score_function"] == "Cosine"
+    assert params["penalties_coefficient"] == CostPenalizedRegressor().tradeoff == 1
+    assert params["random_strength"] > 0
+    assert params["border_count"] == 254
+
+
+def test_strengths_add_up_to_a_hundred():
+    assert fit(grow_policy="Lossguide").feature_importances_.sum() == pytest.approx(100)
+
+
+def test_symmetric_trees_split_even_at_a_loss():
+    ruinous = {"per_object_feature_penalties": PRICES, "penalties_coefficient": 100}
+    assert prediction_cost(fit(**ruinous), X).min() > 0
+    assert prediction_cost(fit(**ruinous, grow_policy="Lossguide"), X).max() == 0
+
+
+@pytest.mark.parametrize(("score", "still_buys"), [("L2", True), ("Cosine", False)])
+def test_only_the_l2_score_keeps_its_meaning_as_the_rows_multiply(score, still_buys):
+    settings = {"per_object_feature_penalties": PRICES, "penalties_coefficient": 0.015}
+    settings |= {"grow_policy": "Lossguide", "score_function": score, "random_strength": 0}
+    assert prediction_cost(fit(**settings), X).min() > 0
+    assert (prediction_cost(fit(*make_ladder(16384), **settings), X).min() > 0) == still_buys
+
+
+@pytest.mark.parametrize(("n_values", "heeds_prices"), [(2, False), (4, True)])
+def test_columns_with_two_values_are_not_charged_their_own_prices(n_values, heeds_prices):
+    kept = (y != 0) | (np.arange(len(y)) % 10 > 0)  # so that feature 3 gains a little more than 0
+    coarse = np.floor(n_values * X[kept])
+    settings = {"grow_policy": "Lossguide", "score_function": "L2", "random_strength": 0}
+    settings |= {"bootstrap_type": "No", "penalties_coefficient": 0.1}
+    model = fit(coarse, y[kept], per_object_feature_penalties=PRICES, **settings)
+    assert (prediction_cost(model, coarse, [0, 0, 0, 1]).max() == 0) == heeds_prices
