@@ -23,6 +23,7 @@ HOMES = {
     "best_within": "frontier",
     "contributions": "interpret",
     "cost_frontier": "frontier",
+    "load_table": "tables",
     "oob_permutation_importance": "interpret",
     "plot_tree": "plots",
     "prediction_cost": "bills",

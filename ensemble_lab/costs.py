@@ -41,13 +41,22 @@ class FeatureCosts:
         `group` and `group_cost`.
     groups : dict or None
         For each group's name, its fee and its features.
+    **options
+        How to read a file, as in `load_table`.
     """
 
     def __init__(
-        self, prices: Any, groups: Mapping[str, tuple[float, Iterable[str]]] | None = None
+        self,
+        prices: Any,
+        groups: Mapping[str, tuple[float, Iterable[str]]] | None = None,
+        **options: Any,
     ) -> None:
         if isinstance(prices, str | PathLike):
-            prices = pd.read_csv(prices)
+            from .tables import read_table  # here, so that fitting a model loads no reader
+
+            prices = read_table(prices, "cost", **{"categories": ["feature"], **options})
+        elif options:
+            raise TypeError(f"FeatureCosts takes {listed(options)} only with the path of a file.")
         if isinstance(prices, pd.DataFrame):
             prices, in_table = split_table(prices)
             groups = {**in_table, **(groups or {})}
@@ -134,9 +143,15 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], lead: str) -> Non
         raise ValueError(f"{lead} {listed(unknown)}.{nearest(unknown[0], known)}")
 
 
+def stripped(cell: Any) -> Any:
+    """A cell without the spaces round it. One that held nothing else is missing."""
+    return (cell.strip() or np.nan) if isinstance(cell, str) else cell
+
+
 def split_table(table: pd.DataFrame) -> tuple[pd.Series, dict[str, tuple[float, list[str]]]]:
     """A cost table's prices and groups."""
-    table = table.rename(columns=lambda name: "_".join(str(name).lower().split())).dropna(how="all")
+    table = table.rename(columns=lambda name: "_".join(str(name).lower().split()))
+    table = table.astype(object).map(stripped).dropna(how="all")
     needed = ["feature", "cost"]
     if any(name.startswith("group") for name in table):
         needed += ["group", "group_cost"]

@@ -1,0 +1,301 @@
+"""A file gives the clean table however it was saved, or a message that says what to do."""
+
+import gzip
+import re
+import subprocess
+import sys
+from datetime import date
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from ensemble_lab import FeatureCosts, datasets, load_table
+from ensemble_lab.locations import course_folder
+from ensemble_lab.tables import TableNote, files
+
+pytestmark = pytest.mark.filterwarnings("error")  # a clean read has nothing to note
+
+CLEAN = """\
+town,sold,area,garden,price
+Besançon,2024-01-15,72.5,true,185000
+Orléans,2024-02-03,1104.25,false,1320000
+Nîmes,2023-12-31,,true,99000
+"""
+EUROPEAN = """\
+town;sold;area;garden;price
+Besançon;15.01.2024;72,5;WAHR;185.000
+Orléans;03.02.2024;1.104,25;FALSCH;1.320.000
+Nîmes;31.12.2023;;WAHR;99.000
+"""
+TABLE = pd.DataFrame(
+    {
+        "town": pd.Categorical(["Besançon", "Orléans", "Nîmes"]),
+        "sold": pd.to_datetime(["2024-01-15", "2024-02-03", "2023-12-31"]).as_unit("us"),
+        "area": [72.5, 1104.25, np.nan],
+        "garden": [True, False, True],
+    }
+)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="houses.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def column(save):
+    def read(values, separator="\t", **options):
+        lines = [f"x{separator}y", *(f'"{value}"{separator}1' for value in values)]
+        return load_table(save("\n".join(lines)), "y", **options)[0]["x"]
+
+    return read
+
+
+def assert_clean(path, **options):
+    X, y = load_table(path, "price", **options)
+    pd.testing.assert_frame_equal(X, TABLE)
+    assert y.tolist() == [185000, 1320000, 99000]
+
+
+SAME = {
+    "clean": CLEAN,
+    "european": EUROPEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": "House price report, 2024\n\n" + EUROPEAN,
+    "title that is the target": "Price,,,,\n,,,,\n" + CLEAN,
+    "export details": "# Source: us\nTarget,price\n" + CLEAN,
+    "separator line": "sep=;\n" + EUROPEAN,
+    "two-row header": "Details,,Values,,\n" + CLEAN,
+    "empty rows": CLEAN.replace("\nOr", "\n\n  \n,,,,\nOr") + ",,,,\n",
+    "empty last column": CLEAN.replace("\n", ",\n"),
+    "spaces": CLEAN.replace(",", " , "),
+    "all quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+    "capital target": CLEAN.replace("price", "PRICE"),
+    "separate accents": CLEAN.replace("é", "e\u0301"),
+    "repeated header": CLEAN.replace("Nîmes", CLEAN.splitlines()[0] + "\nNîmes"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_each_form_gives_the_clean_table(save, form):
+    assert_clean(save(SAME[form]))
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (EUROPEAN.encode("cp1252"), "read as cp1252"),
+        (CLEAN + "Total,,1176.75,,1604000\n", "row 5 ('Total')"),
+        (CLEAN + "\nSource: the land registry\n", "row 6 ('Source"),
+        (f"```csv\n{CLEAN}```\n", "row 6"),
+        (CLEAN + "Nîmes,2024-05-05,3,true,n/a\n", "1 of 4 rows for having no 'price': row 5"),
+        (TABLE.assign(price=[185000, 1320000, 99000]).to_csv(), "numbers the rows"),
+    ],
+)
+def test_what_is_left_out_or_assumed_is_noted(save, content, note):
+    with pytest.warns(TableNote, match=re.escape(note)):
+        assert_clean(save(content))
+
+
+def test_other_windows_encodings(save):
+    with pytest.warns(TableNote, match="cp1251"):
+        X, _ = load_table(save("город;цена\nМосква;3\nКазань;5\n".encode("cp1251")), "Цена")
+    assert X["город"].tolist() == ["Москва", "Казань"]
+    X, _ = load_table(save("a,y\nŁódź,3\n".encode("cp1250")), "y", encoding="cp1250")
+    assert X["a"][0] == "Łódź"
+
+
+def test_commas_in_every_name_and_value_do_not_hide_the_semicolons(save):
+    X, y = load_table(save("area, m2;price, k\n1,5;2,5\n3,5;4,5\n"), "price, k")
+    assert (X["area, m2"].tolist(), y.tolist()) == ([1.5, 3.5], [2.5, 4.5])
+
+
+def test_a_file_name_is_no_pattern(save):
+    save("a,price\n1,2\n", "é 1.csv")
+    assert_clean(save(CLEAN, "é [1] 'x'.CSV" if sys.platform == "win32" else "é [1]*'\".CSV"))
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["$1,200", "950", "-$3"], [1200, 950, -3]),
+        (["1 234,5", "1\u00a0000,0 €"], [1234.5, 1000]),
+        (["1'234.5", "12,34,567"], [1234.5, 1234567]),
+        (["(4.5)", "4.5-", "−4.5", "７２", "1e-3", ".5"], [-4.5, -4.5, -4.5, 72, 0.001, 0.5]),
+        (["12%", "7.5 %", "0"], [0.12, 0.075, 0]),
+        (["1.234", "0.125"], [1.234, 0.125]),
+        (["1,234", "2,5"], [1.234, 2.5]),
+        (["1", "n/a", "-", "#DIV/0!", "None", "?"], [1, *[np.nan] * 5]),
+    ],
+)
+def test_numbers(column, values, expected):
+    np.testing.assert_allclose(column(values), expected)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["03/02/2024", "31/01/2024"],
+        ["2/3/2024", "1/31/2024"],
+        ["2024/02/03", "2024-01-31"],
+        ["3 Feb 2024", "January 31, 2024"],
+        ["3.2.2024", "31.01.2024"],
+        ["2/3/2024 12:00 AM", "1/31/2024 0:00"],
+        ["2024-02-03T01:00+01:00", "2024-01-31T00:00Z"],
+    ],
+)
+def test_dates(column, values):
+    assert column(values).tolist() == [pd.Timestamp(2024, 2, 3), pd.Timestamp(2024, 1, 31)]
+
+
+@pytest.mark.parametrize(
+    ("values", "message", "options", "first"),
+    [
+        (["1.234", "5"], "'1.234' in row 2, which is ambiguous", {"decimal": ","}, 1234),
+        (["1,234", "5"], "decimal='.' for 1234 or decimal=',' for 1.234", {"decimal": "."}, 1234),
+        (["01/02/2024"], "True for 1 February", {"dayfirst": False}, pd.Timestamp(2024, 1, 2)),
+        (["1", "n/a?", "3"], "'n/a?' in row 3", {"missing": "n/a?"}, 1),
+        (["1", "2", "3+"], "categories=['x']", {"categories": "X"}, "1"),
+        (["kg", "1", "2"], "skip_rows=[2]", {"skip_rows": [2]}, 1),
+        (["1.5", "2.5", "3,5"], "'3,5' in row 4", {"skip_rows": 4}, 1.5),
+        (["$1", "$2", "€3"], "'€3' in row 4", {"skip_rows": 4}, 1),
+        (["1", "2", "3 million"], "'3 million' in row 4", {"skip_rows": 4}, 1),
+        (["1", "2", "3%"], "'3%' in row 4", {"skip_rows": 4}, 1),
+        (["1", "2", "inf"], "'inf' in row 4", {"missing": ["inf"]}, 1),
+        (["31/01/2024", "01/31/2024"], "row 3", {"skip_rows": 3}, pd.Timestamp(2024, 1, 31)),
+    ],
+)
+def test_a_doubt_names_the_value_and_an_option_settles_it(column, values, message, options, first):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        column(values)
+    assert column(values, **options)[0] == first
+
+
+def test_an_option_that_the_file_contradicts_is_named(column):
+    with pytest.raises(ValueError, match="does not fit decimal=','"):
+        column(["1.5", "2.5"], decimal=",")
+    with pytest.raises(ValueError, match="does not fit dayfirst=False"):
+        column(["31/01/2024"], dayfirst=False)
+
+
+def test_units_and_centuries_are_noted(column):
+    with pytest.warns(TableNote, match="unit 'kg'"):
+        assert column(["12 kg", "7.5kg"]).tolist() == [12, 7.5]
+    with pytest.warns(TableNote, match="put in 2024"):
+        assert column(["1/31/24"])[0] == pd.Timestamp(2024, 1, 31)
+
+
+def test_dates_stored_as_serial_numbers_stay_numbers(column):
+    assert column(["45306", "45325"]).tolist() == [45306, 45325]
+
+
+def test_three_decimals_between_commas_are_no_doubt(column):
+    assert column(["1.234", "5.678"], ",").tolist() == [1.234, 5.678]
+
+
+def test_numbers_never_become_labels_silently(column):
+    with pytest.warns(TableNote, match="'7' in row 5"):
+        column(["low", "high", "low", "7"])
+    assert column(["01234", "75011"], categories=["x"]).tolist() == ["01234", "75011"]
+    assert column(["None", "brick"]).tolist() == ["None", "brick"]
+    assert column(["-999.0", "2.5"], missing=[-999]).isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("content", "target", "message"),
+    [
+        (CLEAN, "prise", "Did you mean 'price'?"),
+        ("A title\n" + EUROPEAN, "prise", "Did you mean 'price'?"),
+        ("", "price", "is empty"),
+        ("a,price\n", "price", "no rows below it"),
+        ("a,price\n1,\n", "price", "missing in every row"),
+        ("price,price\n1,2\n", "price", "Two columns"),
+        (CLEAN.replace("Orléans", "Paris, 11e"), "price", "Row 3 has 6 cells"),
+        (CLEAN.replace("Orléans", '"Orléans'), "price", "Row 3 opens a quotation mark"),
+        (b"PK\x03\x04broken", "price", "cannot be read as a workbook"),
+        (gzip.compress(CLEAN.encode())[:30], "price", "damaged"),
+    ],
+)
+def test_a_fault_is_named(save, content, target, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        load_table(save(content), target)
+
+
+def test_only_files_on_this_computer_are_read(save):
+    path = save(CLEAN)
+    with pytest.raises(ValueError, match="Download the file"):
+        load_table(path.as_uri(), "price")
+    with pytest.raises(FileNotFoundError, match=r"Did you mean 'houses\.csv'"):
+        load_table(path.with_name("house.csv"), "price")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_size_limit_counts_unpacked_bytes(save, monkeypatch, pack):
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match="limit"):
+        load_table(save(pack(CLEAN.encode() * 20)), "price")
+
+
+def test_a_workbook_with_notes_a_margin_and_numbers_stored_as_text(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Sales")
+    for row in [
+        ["House sales"],
+        [],
+        ["town", "sold", "area ", "garden", "Price"],
+        ["Besançon", date(2024, 1, 15), 72.5, True, 185000],
+        ["Orléans", "2024-02-03", "1,104.25", False, "1320000"],
+        ["Nîmes", date(2023, 12, 31), "#N/A", True, 99000],
+    ]:
+        sheet.append([None, *row])
+    book.create_sheet("Other").append(["x", "y"])
+    book["Other"].append([1.234, 1])
+    book.save(path := tmp_path / "houses.xlsx")
+    assert_clean(path)
+    assert load_table(path, "y", sheet="Other")[0]["x"][0] == 1.234
+    with pytest.raises(ValueError, match="Did you mean 'Sales'"):
+        load_table(path, "price", sheet="sale")
+    with pytest.raises(ValueError, match="Did you mean 'Price'"):
+        load_table(path, "prise")
+
+
+@pytest.mark.parametrize(
+    ("file", "loader"),
+    [("penguins.csv", datasets.load_penguins), ("thyroid.csv", datasets.load_thyroid)],
+)
+def test_bundled_tables_come_out_as_pandas_reads_them(file, loader):
+    X, y = loader()
+    ours = load_table(course_folder("data") / file, y.name)
+    pd.testing.assert_frame_equal(ours[0], X)
+    pd.testing.assert_series_equal(ours[1], y)
+
+
+def test_cost_tables_go_through_the_same_reader(save):
+    expected = repr(FeatureCosts({"age": 1, "chol": 5.17}, {"blood": (2.1, ["chol"])}))
+    text = "Our prices\n\nFeature;Cost;Group;Group cost\n age ;1,00 €;;\nchol;5,17 €;blood;2,1\n"
+    assert repr(FeatureCosts(save(text.encode("utf-16")))) == expected
+    spaced = {"feature ": [" age", "chol "], "cost": [1, 5.17], "group": [" ", " blood"]}
+    assert repr(FeatureCosts(pd.DataFrame(spaced).assign(group_cost=[None, 2.1]))) == expected
+    assert FeatureCosts(save("feature;cost\nscan;1.200\n"), decimal=",").total() == 1200
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [("tables", {"sklearn", "numba"}), ("costs", {"ensemble_lab.tables", "python_calamine"})],
+)
+def test_readers_and_models_do_not_load_each_other(module, unwanted):
+    code = f"import sys, ensemble_lab.{module}; assert not {unwanted} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
