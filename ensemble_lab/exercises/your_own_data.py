@@ -1,0 +1,80 @@
+"""The exercises of 15_your_own_data."""
+
+import numpy as np
+import pandas as pd
+
+from ensemble_lab.course import Exercise
+
+
+def brier_solution(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    misses = actual - probabilities
+    return np.mean(np.sum(misses**2, axis=1))  # add over the classes, average over the rows
+
+
+brier = Exercise(
+    brier_solution,
+    cases=[
+        (np.array([[1.0, 0.0], [0.0, 1.0]]), np.array([[0.8, 0.2], [0.6, 0.4]])),
+        (np.array([[0.0, 1.0, 0.0]]), np.array([[0.2, 0.5, 0.3]])),
+        (np.eye(2)[[0, 0, 1]], np.array([[1.0, 0.0], [0.0, 1.0], [0.3, 0.7]])),
+    ],
+)
+
+
+@brier.mistake("That averages over the classes too. Add up each row's squares first.")
+def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    return np.mean((actual - probabilities) ** 2)
+
+
+@brier.mistake("That is the total over the rows, which grows with the table. We want their mean.")
+def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    return np.sum((actual - probabilities) ** 2)
+
+
+@brier.mistake("That adds down each column. A row's classes lie along the other axis.")
+def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    return np.mean(np.sum((actual - probabilities) ** 2, axis=0))
+
+
+@brier.mistake("That counts only the true class. Probability given to a wrong one is a miss too.")
+def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    return np.mean((1 - np.sum(actual * probabilities, axis=1)) ** 2)
+
+
+def simplest_contender_solution(errors: pd.DataFrame) -> str:
+    best = errors.mean().idxmin()
+    gaps = errors.sub(errors[best], axis=0)  # fold by fold, so that a hard fold cancels out
+    close = gaps.mean() <= 2 * gaps.sem()
+    return close.idxmax()  # the first True; the best model's own gap is 0, so there is one
+
+
+simplest_contender = Exercise(
+    simplest_contender_solution,
+    cases=[
+        (pd.DataFrame({"tree": [15, 25, 36], "forest": [12, 19, 31], "booster": [10, 20, 30]}),),
+        (pd.DataFrame({"tree": [9, 8, 9], "forest": [5, 6, 4]}),),
+        (pd.DataFrame({"tree": [3, 4, 5, 4], "forest": [6, 6, 7, 8], "booster": [4, 4, 5, 5]}),),
+        (pd.DataFrame({"tree": [11, 24, 31, 44, 52], "forest": [10, 20, 30, 40, 50]}),),
+    ],
+)
+
+
+@simplest_contender.mistake("That is the model with the least error. Is a simpler one as good?")
+def _(errors: pd.DataFrame) -> str:
+    return errors.mean().idxmin()
+
+
+@simplest_contender.mistake(
+    "That uses the spread of the errors, which is mostly the folds' doing. Subtract the best "
+    "model's error fold by fold, and take the spread of those gaps."
+)
+def _(errors: pd.DataFrame) -> str:
+    return (errors.mean() - errors.mean().min() <= 2 * errors.sem()).idxmax()
+
+
+@simplest_contender.mistake(
+    "That is the standard deviation of the gaps. Their mean is surer than any one of them."
+)
+def _(errors: pd.DataFrame) -> str:
+    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (gaps.mean() <= 2 * gaps.std()).idxmax()
