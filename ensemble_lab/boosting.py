@@ -55,7 +55,11 @@ class Booster(TreeModel):
             reg_lambda=self.reg_lambda, min_gain=self.gamma, min_hessian=self.min_child_weight
         )
         bins = self._bin(sample)
-        growers = [Grower(bins, rules) for _ in range(min(self._n_threads, len(self.base_score_)))]
+        # Threads take a class each if there are several, and share the one tree's rows if not.
+        if len(self.base_score_) > 1:
+            growers = [Grower(bins, rules) for _ in self.base_score_[: self._n_threads]]
+        else:
+            growers = [Grower(bins, rules, n_threads=self._n_threads)]
         training, scores = self._start(sample)
         return Descent(training, scores, loss, growers, self.learning_rate, self.subsample, seed)
 

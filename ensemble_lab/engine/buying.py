@@ -16,6 +16,7 @@ def walk_and_buy(
     routes: np.ndarray,
     value: np.ndarray,
     roots: np.ndarray,
+    depths: np.ndarray,
     confidence: float,
     known: np.ndarray,
     scores: np.ndarray,
@@ -29,8 +30,10 @@ def walk_and_buy(
     for row in range(len(X)):
         for tree, node in enumerate(roots):
             output = tree % scores.shape[1]
-            while nodes[node].jump:
+            for _ in range(depths[tree]):
                 feature = nodes[node].feature
+                if not nodes[node].jump:
+                    break
                 if not bought[row, feature]:
                     if confidence <= 1 and is_settled(scores[row], output, confidence):
                         break

@@ -1,8 +1,8 @@
 """How the engine's functions become machine code. Skip this file to follow the algorithm."""
 
 import hashlib
+import time
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from numba.extending import intrinsic
 
 from .notices import notify
 
-__all__ = ["add_four", "aligned_empty", "inlined", "kernel", "subtract_four", "trailing_zeros"]
 
 # Compiled code never allocates, so it can do without Numba's costly reference counts (_nrt).
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -37,22 +36,41 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     return njit(**options)(function)
 
 
+def shared_out(function: Callable[..., None]) -> Callable[..., None]:
+    """Like `inlined`, for a function with a `prange` loop. It gains a first argument.
+
+    If that is None, the loop is a plain one, and Numba's thread pool is never even loaded.
+    """
+    alone, together = inlined(function), njit(parallel=True, error_model="numpy")(function)
+
+    def dispatch(team: int | None, *arguments: Any) -> None:
+        if team is None:
+            alone(*arguments)
+        else:
+            together(*arguments)
+
+    return inlined(dispatch)
+
+
+def address_of(context: Any, builder: Any, signature: Any, values: Any, *positions: int) -> Any:
+    """A pointer to array[i, j], given where these three stand among an intrinsic's arguments."""
+    kind = signature.args[positions[0]]
+    array = context.make_array(kind)(context, builder, values[positions[0]])
+    index = [context.cast(builder, values[p], signature.args[p], types.intp) for p in positions[1:]]
+    return cgutils.get_item_pointer(context, builder, kind, array, index)
+
+
 def four_at_once(instruction: str) -> Callable[..., None]:
     """Make `target[i, column:column+4] += source[j, column:column+4]` one vector instruction."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def address(position: int) -> Any:
-            kind = signature.args[position]
-            array = context.make_array(kind)(context, builder, values[position])
-            index = [
-                context.cast(builder, values[at], signature.args[at], types.intp)
-                for at in (position + 1, 4)
-            ]
-            pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
-            return builder.bitcast(pointer, ir.VectorType(ir.DoubleType(), 4).as_pointer())
-
-        operands = [builder.load(address(position), align=8) for position in (0, 2)]
-        builder.store(getattr(builder, instruction)(*operands), address(0), align=8)
+        vector = ir.VectorType(ir.DoubleType(), 4).as_pointer()
+        target, source = (
+            builder.bitcast(address_of(context, builder, signature, values, at, at + 1, 4), vector)
+            for at in (0, 2)
+        )
+        operands = builder.load(target, align=8), builder.load(source, align=8)
+        builder.store(getattr(builder, instruction)(*operands), target, align=8)
 
     def declare(_: Any, target: Any, i: Any, source: Any, j: Any, column: Any) -> Any:
         return types.void(target, i, source, j, column), generate
@@ -60,7 +78,23 @@ def four_at_once(instruction: str) -> Callable[..., None]:
     return intrinsic(declare)
 
 
+def declare_prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
+    """Start bringing `array[i, j]` from memory, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = address_of(context, builder, signature, values, 0, 1, 2)
+        to_read_and_keep = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        arguments = [builder.bitcast(address, cgutils.voidptr_t), *to_read_and_keep]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
+        )
+
+    return types.void(array, i, j), generate
+
+
 add_four, subtract_four = four_at_once("fadd"), four_at_once("fsub")
+prefetch: Callable[..., None] = intrinsic(declare_prefetch)
 trailing_zeros: Callable[..., int] = numbers.trailing_zeros
 
 
@@ -71,15 +105,16 @@ def aligned_empty(*shape: int) -> np.ndarray:
     return padded[skip : skip - 8].reshape(shape)
 
 
-@cache
-def announce_compiling() -> None:
-    notify("Compiling the tree engine. This takes a few seconds, and the result is kept.")
-
-
 class CompileListener(event.Listener):
+    """Says why a fit is slow to start: once for each wait, however many functions that covers."""
+
+    announced_at = -np.inf
+
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
-            announce_compiling()
+        is_ours = started.data["dispatcher"].py_func.__module__.startswith("ensemble_lab.")
+        if is_ours and time.monotonic() - self.announced_at > 15:
+            self.announced_at = time.monotonic()
+            notify("Compiling the tree engine. This takes a few seconds, and the result is kept.")
 
     def on_end(self, ended: event.Event) -> None:
         """Numba requires this method; there is nothing to add."""

@@ -1,6 +1,7 @@
 """The door into the engine: give it residuals and hessians, and it returns a tree."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .compiler import kernel
 from .growth import grow_for_a_while
 from .ledger import FREE, Ledger
 from .notices import progress
+from .threads import thread_team
 from .tree import Tree
 from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, make_workspace
 
@@ -16,11 +18,20 @@ from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, make_wo
 class Grower:
     """Grows one tree after another on the same binned table. Each thread needs its own."""
 
-    def __init__(self, bins: Bins, rules: Rules, n_outputs: int = 1, ledger: Ledger = FREE) -> None:
+    def __init__(
+        self,
+        bins: Bins,
+        rules: Rules,
+        n_outputs: int = 1,
+        ledger: Ledger = FREE,
+        n_threads: int = 1,
+    ) -> None:
         # Another type of number would make Numba compile the engine afresh.
         plain = (type(default)(value) for default, value in zip(Rules(), rules, strict=True))
         self.bins, self.rules, self.ledger = bins, Rules._make(plain), ledger
         self.work = make_workspace(bins, self.rules, n_outputs)
+        # Small tables are not worth the threads, nor the wait while their code is compiled.
+        self.n_threads = n_threads if len(bins.by_row) >= 2 * self.work.rows_per_share else 1
         self.ones = np.ones(len(bins.by_row))
 
     def grow(
@@ -39,21 +50,21 @@ class Grower:
         residuals = np.ascontiguousarray(residuals).reshape(len(weights), work.n_outputs)
         hessians = self.ones if hessians is None else hessians
         n_rows = load_rows(residuals, hessians, weights, work.row_sums, work.rows)
-        work.buds[0] = (0, n_rows, 0, NO_SLOT, 0, 0, 0, seed, 0.0, 0.0, 0.0)
-        work.state[0] = (1, 0, 0, n_slots, 0.0)
+        work.buds[0] = (0, n_rows, 0, NO_SLOT, 0, 0, 0, seed, 0, 0.0, 0.0, 0.0)
+        work.state[0] = (1, 0, 0, n_slots, 0, 0.0)
         work.free_slots[:] = np.arange(n_slots)
-        for _ in progress(
-            iter(lambda: grow_for_a_while(self.bins, self.rules, self.ledger, work), True), "Tree"
-        ):
-            pass
+        with thread_team(self.n_threads) as team:
+            grow = partial(grow_for_a_while, self.bins, self.rules, self.ledger, work, team)
+            for _ in progress(iter(grow, True), "Growing"):
+                pass
 
-        n_nodes = work.state[0]["n_nodes"]
+        n_nodes, depth = work.state[0]["n_nodes"], int(work.state[0]["depth"])
         sums = work.sums[:n_nodes]
         value = sums[:, RESIDUAL : RESIDUAL + work.n_outputs] / (
             sums[:, HESSIAN, np.newaxis] + self.rules.reg_lambda
         )
         nodes = work.nodes[:n_nodes].view(np.uint8).copy().view(work.nodes.dtype)
-        return Tree(nodes, work.routes[:n_nodes].copy(), value, self.bins.n_levels)
+        return Tree(nodes, work.routes[:n_nodes].copy(), value, self.bins.n_levels, depth)
 
     def rows_by_node(self, nodes: np.ndarray) -> Iterator[np.ndarray]:
         """The training rows that reached each of these nodes of the latest tree."""

@@ -17,13 +17,15 @@ Question = tuple[bool, np.ndarray, np.uint64, int]
 
 
 @kernel
-def grow_for_a_while(bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) -> bool:
+def grow_for_a_while(
+    bins: Bins, rules: Rules, ledger: Ledger, work: Workspace, team: int | None
+) -> bool:
     """Carry on growing from the root that `Grower` planted. Say whether the tree is done."""
     state, root, cells = work.state[0], np.int64(0), 0
     charging = len(ledger.paid) > 0
     if state.n_nodes == 1:
         if work.buds[0].stop >= work.rows_worth_a_slot:
-            build_histogram(root, bins, work)
+            build_histogram(root, bins, work, team)
         start_leaf(root, root, bins, work)
         # A lighter child than this would be lost in the rounding of its ancestors' sums.
         state.min_hessian = max(rules.min_hessian * (1 - 1e-12), 1e-12 * work.sums[0, HESSIAN])
@@ -49,7 +51,7 @@ def grow_for_a_while(bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) 
                         work.routes[node, byte] = 0
             return True
         chosen = pop(work)
-        split(chosen, bins, rules, work)
+        split(chosen, bins, rules, work, team)
         bud = work.buds[chosen]
         if charging and pay(bud.feature, work.rows[bud.start : bud.stop], ledger):
             state.n_searched = state.n_open = 0  # every leaf gets to reconsider
@@ -57,9 +59,10 @@ def grow_for_a_while(bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) 
 
 
 @inlined
-def split(node: int, bins: Bins, rules: Rules, work: Workspace) -> None:
+def split(node: int, bins: Bins, rules: Rules, work: Workspace, team: int | None) -> None:
     bud, record, left = work.buds[node], work.nodes[node], work.state[0].n_nodes
     work.state[0].n_nodes += 2
+    work.state[0].depth = max(work.state[0].depth, bud.depth + 1)
     record.feature, record.jump, record.gain = bud.feature, left - node, max(bud.gain, 0.0)
     record.threshold = threshold_of(bud, bins)
 
@@ -67,7 +70,7 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace) -> None:
     for side in range(2):
         child = work.buds[left + side]
         child.start, child.stop = (middle, bud.stop) if side else (bud.start, middle)
-        child.depth, child.slot = bud.depth + 1, NO_SLOT
+        child.depth, child.slot, child.constant = bud.depth + 1, NO_SLOT, bud.constant
         # A node's draws depend on its path alone, so a shallow tree is a deep one cut short.
         child.seed = next_random(bud.seed ^ np.uint64(side + 1))
         start_leaf(left + side, node, bins, work)
@@ -77,7 +80,7 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace) -> None:
         bud.slot != NO_SLOT
         and bud.depth + 1 < rules.max_depth
         and work.nodes[large].n_rows >= work.rows_worth_a_slot
-        and build_histogram(small, bins, work)
+        and build_histogram(small, bins, work, team)
     ):
         subtract(work.histograms[bud.slot], work.histograms[work.buds[small].slot])
         work.buds[large].slot, bud.slot = bud.slot, NO_SLOT
@@ -148,15 +151,14 @@ def start_leaf(node: int, parent: int, bins: Bins, work: Workspace) -> None:
 
 
 @inlined
-def build_histogram(node: int, bins: Bins, work: Workspace) -> bool:
+def build_histogram(node: int, bins: Bins, work: Workspace, team: int | None) -> bool:
     """Give the node a histogram of all features, if there is room for one more."""
     state, bud = work.state[0], work.buds[node]
     if state.n_free == 0:
         return False
     state.n_free -= 1
     bud.slot = work.free_slots[state.n_free]
-    rows = work.rows[bud.start : bud.stop]
-    fill_all_features(work.histograms[bud.slot], bins, rows, work.row_sums)
+    fill_all_features(bud.slot, work.rows[bud.start : bud.stop], bins, work, team)
     return True
 
 

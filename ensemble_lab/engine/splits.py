@@ -16,9 +16,9 @@ import numpy as np
 
 from .binning import MISSING, Bins
 from .compiler import inlined
-from .histograms import clear, fill_one_feature, list_occupied, sort_by_keys
+from .histograms import clear, fill_one_feature, list_occupied, sort_by_keys, sort_rows
 from .ledger import Ledger, bill, count_unpaid
-from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, Workspace
+from .workspace import COUNT, FEW_ROWS, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, Workspace
 
 TIE = 1e-10  # scores this close, as a share of their size, are equal: the first one found wins
 ROUNDING = 1e-13  # a difference this small, as a share of the numbers added up, is noise
@@ -56,7 +56,7 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
         feature = work.features[n_tried]
         weight = ledger.feature_weights[feature] if charging else 1.0
         price = bill(feature, total[WEIGHT], ledger) if charging else 0.0
-        if weight > 0:
+        if weight > 0 and not bud.constant & bit_of(feature):
             to_beat = max(rules.min_gain, (bud.worth + price) / weight) + shrinkage
             score = try_feature(node, feature, to_beat, noise, bins, rules, work)
             if score > to_beat:
@@ -73,45 +73,62 @@ def try_feature(
     bud, total, codes = work.buds[node], work.sums[node], bins.by_feature[feature]
     rows = work.rows[bud.start : bud.stop]
     first, stop = bins.first_bin[feature], bins.first_bin[feature + 1]
-    if bud.slot == NO_SLOT:
-        histogram = work.scratch[: stop - first]
-        fill_one_feature(histogram, codes, rows, work.row_sums)
+    is_category = bins.n_levels[feature] > 0
+    # Line up the node's bins; or, if it has only a few rows, the rows themselves.
+    by_row = not is_category and len(rows) ** 2 <= max(FEW_ROWS**2, (stop - first) // 64)
+    if by_row:
+        sums, line_codes, length = work.row_sums, work.codes, len(rows)
+        sort_rows(codes, rows, work)
     else:
-        histogram = work.histograms[bud.slot][first:stop]
-    n_occupied = list_occupied(histogram, codes, rows, work)
+        if bud.slot == NO_SLOT:
+            sums = work.scratch[: stop - first]
+            fill_one_feature(sums, codes, rows, work.row_sums)
+        else:
+            sums = work.histograms[bud.slot][first:stop]
+        line_codes, length = work.order, list_occupied(sums, codes, rows, work)
 
-    saw_missing = int(work.order[0] == MISSING)
-    if bins.n_levels[feature]:
-        order_levels(work.order[saw_missing:n_occupied], histogram, total, rules, work)
-    # Missing values try both sides: once as the last bin of all, and once as the first.
-    work.order[n_occupied] = MISSING
-    for shift in range(saw_missing, -1, -1):
-        order = work.order[shift : shift + n_occupied]
+    if line_codes[0] == line_codes[length - 1]:
+        bud.constant |= bit_of(feature)
+
+    # Missing values try both sides: they lead the line, and a copy of them ends it.
+    n_missing = 0
+    while n_missing < length and line_codes[n_missing] == MISSING:
+        work.order[length + n_missing] = work.order[n_missing]
+        line_codes[length + n_missing] = MISSING
+        n_missing += 1
+    if is_category:
+        order_levels(work.order[n_missing:length], sums, total, rules, work)
+    for shift in range(n_missing, -1, -max(n_missing, 1)):
+        order, line = work.order[shift : shift + length], line_codes[shift : shift + length]
         n_left, score, left_is_larger = best_cut(
-            histogram, order, total, to_beat, noise, rules, work
+            sums, order, line, total, to_beat, noise, rules, work
         )
-        if n_left and order[n_left - 1] != MISSING:  # the first try covered missing rows alone
+        if n_left and line[n_left - 1] != MISSING:  # the first try covered missing rows alone
             to_beat = score
-            bud.feature, bud.last_left, bud.first_right = feature, order[n_left - 1], order[n_left]
-            missing_left = shift == 0 if saw_missing else left_is_larger
-            note_route(work.routes[node], order, n_left, missing_left, bins.n_levels[feature] > 0)
+            bud.feature, bud.last_left, bud.first_right = feature, line[n_left - 1], line[n_left]
+            missing_left = shift == 0 if n_missing else left_is_larger
+            note_route(work.routes[node], line, n_left, missing_left, is_category)
 
-    if bud.slot == NO_SLOT:
-        clear(histogram, work.order[:n_occupied])
+    if bud.slot == NO_SLOT and not by_row:
+        clear(sums, work.order[:length])
     return to_beat
 
 
 @inlined
 def best_cut(
-    histogram: np.ndarray,
+    sums: np.ndarray,
     order: np.ndarray,
+    line: np.ndarray,
     total: np.ndarray,
     to_beat: float,
     noise: float,
     rules: Rules,
     work: Workspace,
 ) -> tuple[int, float, bool]:
-    """Move the bins to the left one at a time. Return how many go left, or 0 if no cut wins."""
+    """Move `sums[order]`, whose codes are `line`, to the left one at a time.
+
+    Return how many go left (0 if no cut wins), the score, and whether the left is heavier.
+    """
     both = total[HESSIAN] + 2 * rules.reg_lambda
     step, least = total[RESIDUAL] / both, work.state[0].min_hessian + rules.reg_lambda
     bar = (to_beat + TIE * abs(to_beat) + noise if to_beat > -np.inf else -1.0) / both
@@ -121,20 +138,20 @@ def best_cut(
     n_left, left_weight = 0, 0.0
     count = weight = hessian = residual = 0.0
     for position in range(len(order) - 1):
-        code = order[position]
-        count += histogram[code, COUNT]
-        weight += histogram[code, WEIGHT]
-        hessian += histogram[code, HESSIAN]
-        residual += histogram[code, RESIDUAL]
+        item = order[position]
+        count += sums[item, COUNT]
+        weight += sums[item, WEIGHT]
+        hessian += sums[item, HESSIAN]
+        residual += sums[item, RESIDUAL]
         a = hessian + rules.reg_lambda
         b = both - a
         excess = (residual - a * step) ** 2
         for column in more_outputs:
-            work.left_sums[column] += histogram[code, column]
+            work.left_sums[column] += sums[item, column]
             excess += (work.left_sums[column] - a / both * total[column]) ** 2
         # Multiplying the bar spares us a slow division at every bin.
         if (
-            excess > bar * (a * b)
+            (excess > bar * (a * b)) & (line[position] != line[position + 1])
             and min(a, b) >= least
             and min(count, total[COUNT] - count) >= rules.min_rows
         ):
@@ -169,6 +186,11 @@ def note_route(
     if is_category:
         for code in order[n_left:] if missing_left else order[:n_left]:
             route[code >> 3] ^= 1 << (code & 7)
+
+
+@inlined
+def bit_of(feature: int) -> np.uint64:
+    return np.uint64(feature < 64) << np.uint64(feature & 63)
 
 
 @inlined

@@ -3,10 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Lock
 from typing import TypeVar
+
+import numba
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+TEAM = Lock()
 
 
 def in_threads(
@@ -28,3 +33,19 @@ def in_threads(
                 yield ahead.popleft().result()
         while ahead:
             yield ahead.popleft().result()
+
+
+@contextmanager
+def thread_team(n_threads: int) -> Iterator[int | None]:
+    """Lend Numba's own threads to one kernel. Yields None if it has to work alone."""
+    # Numba's fallback thread pool aborts the process if two callers enter it at once.
+    if n_threads <= 1 or not TEAM.acquire(blocking=False):
+        yield None
+        return
+    try:
+        before = numba.get_num_threads()
+        numba.set_num_threads(min(n_threads, vars(numba.config)["NUMBA_NUM_THREADS"]))
+        yield int(n_threads)
+        numba.set_num_threads(before)
+    finally:
+        TEAM.release()

@@ -36,6 +36,7 @@ class Tree:
     routes: np.ndarray  # for each node, bits for what goes right: missing, level 0, level 1, ...
     value: np.ndarray  # for each node, one number for each output
     n_levels: np.ndarray  # for each feature; 0 unless it is a category
+    depth: int  # the number of questions on the longest path
 
     def __repr__(self) -> str:
         return f"Tree(depth={self.depth}, n_leaves={self.n_leaves})"
@@ -93,10 +94,6 @@ class Tree:
         return depths
 
     @property
-    def depth(self) -> int:
-        return int(self.depths.max())
-
-    @property
     def n_leaves(self) -> int:
         return len(self.nodes) // 2 + 1
 
@@ -125,7 +122,7 @@ class Tree:
         nodes["jump"] = np.searchsorted(kept, kept + nodes["jump"]) - np.arange(len(kept))
         nodes["jump"][cut] = nodes["feature"][cut] = nodes["gain"][cut] = routes[cut] = 0
         nodes["threshold"][cut] = np.inf
-        return Tree(nodes, routes, self.value[kept], self.n_levels)
+        return Tree(nodes, routes, self.value[kept], self.n_levels, min(depth, self.depth))
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches."""
@@ -182,7 +179,7 @@ class TreeSum:
 
 
 def bundle(trees: Sequence[Tree]) -> tuple[np.ndarray, ...]:
-    """The trees' nodes, routes and values end to end, and where each root lies."""
+    """The trees' nodes, routes and values end to end, and their roots and depths."""
 
     def joined(arrays: list[np.ndarray]) -> np.ndarray:
         # joblib may have mapped a pickle read-only, which would make Numba compile afresh.
@@ -193,4 +190,5 @@ def bundle(trees: Sequence[Tree]) -> tuple[np.ndarray, ...]:
         joined([tree.routes for tree in trees]),
         joined([tree.value for tree in trees]),
         np.cumsum([0, *(len(tree.nodes) for tree in trees[:-1])], dtype=np.uint32),
+        np.array([tree.depth for tree in trees]),
     )

@@ -23,21 +23,6 @@ def goes_right(
     return np.uint32(right)
 
 
-@inlined
-def descend(
-    X: np.ndarray, nodes: np.ndarray, routes: np.ndarray, by_route: bool, at: np.ndarray
-) -> None:
-    """Move each row from the node that it is `at` to its leaf."""
-    jumps = True
-    while jumps:
-        jumps = False
-        for row in range(len(at)):
-            node = at[row]
-            right = goes_right(X[row, nodes[node].feature], node, nodes, routes, by_route)
-            at[row] += nodes[node].jump + right
-            jumps |= nodes[at[row]].jump > 0
-
-
 @kernel
 def walk(
     X: np.ndarray,
@@ -45,6 +30,7 @@ def walk(
     routes: np.ndarray,
     value: np.ndarray,
     roots: np.ndarray,
+    depths: np.ndarray,
     by_route: bool,
     leaves: np.ndarray,
     totals: np.ndarray,
@@ -56,12 +42,20 @@ def walk(
     """
     width = value.shape[1]
     for start in range(0, len(X), BATCH):
-        at, batch_totals = leaves[start : start + BATCH], totals[start : start + BATCH]
-        for tree, root in enumerate(roots):
+        batch, at = X[start : start + BATCH], leaves[start : start + BATCH]
+        for tree in range(len(roots)):
             for row in range(len(at)):
-                at[row] = root
-            descend(X[start : start + BATCH], nodes, routes, by_route, at)
-            for output in range(width):
-                column = np.uint64((tree * width + output) % totals.shape[1])
+                at[row] = roots[tree]
+            for _ in range(depths[tree]):
+                moved = np.uint32(0)
                 for row in range(len(at)):
-                    batch_totals[row, column] += value[at[row], output]
+                    node, jump = at[row], nodes[at[row]].jump
+                    x = batch[row, nodes[node].feature]
+                    at[row] = node + jump + goes_right(x, node, nodes, routes, by_route)
+                    moved |= jump
+                if not moved:
+                    break
+            for output in range(width):
+                column = totals[start : start + BATCH, (tree * width + output) % totals.shape[1]]
+                for row in range(len(at)):
+                    column[row] += value[at[row], output]

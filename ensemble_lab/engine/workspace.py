@@ -14,6 +14,8 @@ COUNT, WEIGHT, HESSIAN, RESIDUAL = range(4)
 UNLIMITED = 2**31 - 1
 NO_SLOT = -1
 HISTOGRAM_BYTES = 2**28
+MOST_SHARES = 8
+FEW_ROWS = 16  # up to this many are quicker to sort than to bin
 
 
 class Rules(NamedTuple):
@@ -34,6 +36,7 @@ BUD = np.dtype(
         *[(name, "i4") for name in ("start", "stop", "depth", "slot")],
         *[(name, "u4") for name in ("feature", "last_left", "first_right")],
         ("seed", "u8"),
+        ("constant", "u8"),  # a bit for each of the first 64 features that no longer varies
         ("gain", "f8"),
         ("worth", "f8"),  # the gain, less any bill
         ("priority", "f8"),
@@ -42,7 +45,7 @@ BUD = np.dtype(
 )
 STATE = np.dtype(
     [
-        *[(name, "i8") for name in ("n_nodes", "n_searched", "n_open", "n_free")],
+        *[(name, "i8") for name in ("n_nodes", "n_searched", "n_open", "n_free", "depth")],
         ("min_hessian", "f8"),
     ]
 )
@@ -51,6 +54,7 @@ STATE = np.dtype(
 class Workspace(NamedTuple):
     n_outputs: int
     rows_worth_a_slot: float  # in smaller nodes, whole histograms cost more than they save
+    rows_per_share: int  # the fewest that are worth handing to another thread
     state: np.ndarray
     # By row
     row_sums: np.ndarray
@@ -65,10 +69,12 @@ class Workspace(NamedTuple):
     # Histograms of all features, which large nodes hand down to their children
     histograms: np.ndarray
     free_slots: np.ndarray
+    partial_histograms: np.ndarray
     # Scratch space for one feature of one node
     scratch: np.ndarray
     touched: np.ndarray
     order: np.ndarray
+    codes: np.ndarray
     unsorted: np.ndarray
     keys: np.ndarray
     left_sums: np.ndarray
@@ -91,9 +97,12 @@ def make_workspace(bins: Bins, rules: Rules, n_outputs: int) -> Workspace:
     saved_per_row = 2.5 * min(rules.n_drawn, n_features) - n_features / 3
     scratch, row_sums = aligned_empty(most_bins, width), aligned_empty(n_rows, width)
     scratch[:] = row_sums[:, RESIDUAL + n_outputs :] = 0
+    rows_per_share = max(16 * all_bins // n_features, 30_000 // n_features)
+    longest_line = 2 * (most_bins + FEW_ROWS)
     return Workspace(
         n_outputs=n_outputs,
         rows_worth_a_slot=2 * all_bins / saved_per_row if saved_per_row > 0 else np.inf,
+        rows_per_share=rows_per_share,
         state=np.zeros(1, STATE),
         row_sums=row_sums,
         rows=np.empty(n_rows, np.uint32),
@@ -105,10 +114,14 @@ def make_workspace(bins: Bins, rules: Rules, n_outputs: int) -> Workspace:
         open_leaves=np.empty(n_leaves, np.uint32),
         histograms=aligned_empty(n_slots, all_bins, width),
         free_slots=np.arange(n_slots),
+        partial_histograms=aligned_empty(
+            min(n_rows // rows_per_share, MOST_SHARES), all_bins, width
+        ),
         scratch=scratch,
         touched=np.zeros(most_bins // 64 + 1, np.uint64),
-        order=np.empty(most_bins + 1, np.uint32),
-        unsorted=np.empty(most_bins, np.uint32),
+        order=np.empty(longest_line, np.uint32),
+        codes=np.empty(longest_line, np.uint32),
+        unsorted=np.empty(longest_line, np.uint32),
         keys=np.empty(most_bins),
         left_sums=np.empty(width),
         features=np.arange(n_features, dtype=np.uint32),

@@ -92,7 +92,8 @@ def make_tree(nodes: Mapping[str, Any], schema: Schema, root: int = 0) -> Tree:
         records["threshold"][place] = np.nan
         goes_right[place[:, np.newaxis], 1 + np.asarray(levels, int)] = True
     value = column("value").astype(np.float64).reshape(len(order), -1)
-    tree = Tree(records, np.packbits(goes_right, axis=1, bitorder="little"), value, schema.n_levels)
+    routes = np.packbits(goes_right, axis=1, bitorder="little")
+    tree = Tree(records, routes, value, schema.n_levels, len(layers) - 1)
     if np.isnan(value).any():
         tree.average_upwards()
     return tree

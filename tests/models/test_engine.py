@@ -90,7 +90,7 @@ def test_thresholds_lie_midway_between_the_nodes_own_values():
 
 
 def test_inherited_histograms_change_nothing(monkeypatch):
-    X, y, weights = continuous_table(1, 3000, missing=0.1)
+    X, y, weights = continuous_table(1, 25_001, missing=0.1)  # enough rows to go in shares
     inherited = grow(X, y, weights=weights, max_bins=32)
     for room in (0, 2 * 33 * 5 * 32):  # for no histogram, and for just two
         monkeypatch.setattr(workspace, "HISTOGRAM_BYTES", room)
