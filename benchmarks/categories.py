@@ -15,12 +15,13 @@ def measure(name: str, n_rows: int | None, depth: int) -> dict[str, Any]:
         for who, (model, rows) in field.items()
         if who in (OURS, "XGBoost", "LightGBM")
     }
+    better = min(losses["XGBoost"], losses["LightGBM"])
     return {
         "table": name,
         "training rows": f"{len(data.y[:n_rows]):,}",
         "depth": depth,
         **{who: f"{loss:.4f}" for who, loss in losses.items()},
-        "against the better": f"{losses[OURS] / min(losses['XGBoost'], losses['LightGBM']) - 1:+.1%}",
+        "against the better": f"{losses[OURS] / better - 1:+.1%}",
     }
 
 

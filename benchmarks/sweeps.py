@@ -37,7 +37,8 @@ def measure() -> Iterator[dict[str, Any]]:
             "sweep (s)": ours,
             "GridSearchCV (s)": theirs,
             "speed": theirs / ours,
-            "best R², ours and theirs": f"{results.validation_score.max():.3f}, {search.best_score_:.3f}",
+            "best R²": results.validation_score.max(),
+            "GridSearchCV's": search.best_score_,
         }
 
 
