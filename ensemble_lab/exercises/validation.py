@@ -63,6 +63,11 @@ def _(actual: np.ndarray, predicted: np.ndarray) -> float:
     return max(0, r_squared_solution(actual, predicted))
 
 
+@r_squared.mistake("Misses up and down cancel in your sum. Square each one before you add them.")
+def _(actual: np.ndarray, predicted: np.ndarray) -> float:
+    return 1 - np.mean(actual - predicted) ** 2 / np.var(actual)
+
+
 def follow_the_leader_solution(valid: np.ndarray, fresh: np.ndarray) -> tuple[Any, Any]:
     # Only the validation errors have a say in who leads. On a tie, argmin takes the first.
     leaders = [np.argmin(valid[:tried]) for tried in range(1, len(valid) + 1)]
@@ -106,6 +111,21 @@ def _(valid: np.ndarray, fresh: np.ndarray) -> tuple[Any, Any]:
 @follow_the_leader.mistake("The last candidate never gets its turn. Where does your loop stop?")
 def _(valid: np.ndarray, fresh: np.ndarray) -> tuple[Any, Any]:
     return follow_the_leader_solution(valid[:-1], fresh[:-1])
+
+
+@follow_the_leader.mistake("Your fresh errors are the latest candidate's. Report the leader's.")
+def _(valid: np.ndarray, fresh: np.ndarray) -> tuple[Any, Any]:
+    return np.minimum.accumulate(valid), fresh
+
+
+@follow_the_leader.mistake("Both are right, but swapped. The validation errors come first.")
+def _(valid: np.ndarray, fresh: np.ndarray) -> tuple[Any, Any]:
+    return follow_the_leader_solution(valid, fresh)[::-1]
+
+
+@follow_the_leader.mistake("You return a pair for each try. Return two lists, one for each error.")
+def _(valid: np.ndarray, fresh: np.ndarray) -> list[Any]:
+    return list(zip(*follow_the_leader_solution(valid, fresh), strict=True))
 
 
 def fold_errors_solution(model: Any, X: pd.DataFrame, y: pd.Series, folds: Folds) -> list[float]:
@@ -204,6 +224,19 @@ def _(n_rows: int, n_folds: int, size: int) -> Folds:
     return [(np.arange(len(train) + 1), valid) for train, valid in folds]
 
 
+@forward_folds.mistake("You train on only the last `size` rows before a block. Use all its past.")
+def _(n_rows: int, n_folds: int, size: int) -> Folds:
+    return [
+        (train[-size:], valid) for train, valid in forward_folds_solution(n_rows, n_folds, size)
+    ]
+
+
+@forward_folds.mistake("Your blocks run on to the last row. Each should hold just `size` rows.")
+def _(n_rows: int, n_folds: int, size: int) -> Folds:
+    folds = forward_folds_solution(n_rows, n_folds, size)
+    return [(train, np.arange(len(train), n_rows)) for train, _ in folds]
+
+
 def recent_mean_solution(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
     means = np.full(len(counts), np.nan)
     for i in range(ahead + window - 1, len(counts)):  # earlier rows have too little history
@@ -242,7 +275,15 @@ def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
     return recent_mean_solution(counts, window, 1)
 
 
-@recent_mean.mistake("You shift the wrong way, so each row is given counts from its future.")
+_WRONG_WAY = "You shift the wrong way, so each row is given counts from its future."
+
+
+@recent_mean.mistake(_WRONG_WAY)
+def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
+    return pd.Series(counts).rolling(window).mean().shift(-ahead).to_numpy()
+
+
+@recent_mean.mistake(f"{_WRONG_WAY} A positive `shift` looks back.")
 def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
     return pd.Series(counts).shift(-ahead).rolling(window).mean().to_numpy()
 
@@ -250,3 +291,14 @@ def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
 @recent_mean.mistake("Zero would say that nobody rode. With too little history, give `np.nan`.")
 def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
     return np.nan_to_num(recent_mean_solution(counts, window, ahead))
+
+
+@recent_mean.mistake("You average windows that are not full yet. Those rows should get `np.nan`.")
+def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
+    return pd.Series(counts).rolling(window, min_periods=1).mean().shift(ahead).to_numpy()
+
+
+@recent_mean.mistake("Your result is an array of integers, like these counts, and cannot hold NaN.")
+def _(counts: np.ndarray, window: int, ahead: int) -> np.ndarray:
+    means = recent_mean_solution(counts, window, ahead)
+    return np.array(means.tolist(), dtype=counts.dtype)
