@@ -77,6 +77,11 @@ def _(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     return bias_variance_solution(predictions, truth)[0], predictions.var(axis=0, ddof=1).mean()
 
 
+@bias_variance.mistake("Your second number is a standard deviation. The variance is its square.")
+def _(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    return bias_variance_solution(predictions, truth)[0], predictions.std(axis=0).mean()
+
+
 # The bootstrap
 
 
@@ -91,6 +96,10 @@ def draw_bags_solution(n_rows: int, n_bags: int, rng: np.random.Generator) -> np
 _ROW_NUMBERS = "Those look like the numbers of the rows drawn. Count how often each one occurs."
 _NO_REPLACEMENT = "Every bag is the whole table. Put each row back, so that it can come up again."
 _SAME_BAG = "All your bags are the same. Each needs a draw of its own, from the `rng` given."
+_REPEATS_LOST = (
+    "No row is counted more than once. Mind that `line[drawn] += 1` adds 1 only once, "
+    "however often a row was drawn."
+)
 _MANY_DRAWS = 1000  # enough that a fair bootstrap never trips the tests of chance below
 
 
@@ -108,6 +117,8 @@ def _judge_bags(
     if (counts.sum(axis=1) != n_rows).any():
         if counts.max() < n_rows and counts.mean() > 1.5:
             return _ROW_NUMBERS
+        if counts.max() == 1:
+            return _REPEATS_LOST
         return f"Each bag takes {n_rows} draws, so its counts should add up to {n_rows}."
     if counts.size < _MANY_DRAWS:
         return True
@@ -223,6 +234,16 @@ def _(model: Any, X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: Any) 
     return _each(model, X, y, counts, X_new).mean()
 
 
+@bagging.mistake("You always grow full trees. Each member should be a copy of the `model` given.")
+def _(model: Any, X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: Any) -> np.ndarray:
+    return bagging_solution(TreeRegressor(), X, y, counts, X_new)
+
+
+@bagging.mistake("`fit` refused your rows. Without an `axis`, `np.repeat` flattens a table.")
+def _(model: Any, X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: Any) -> np.ndarray:
+    return model.fit(np.repeat(X, counts[0]), np.repeat(y, counts[0])).predict(X_new)
+
+
 # Out-of-bag predictions
 
 
@@ -312,3 +333,15 @@ def _(predictions: np.ndarray) -> float:
 @tree_correlation.mistake("That is the first two trees only. Average over every pair.")
 def _(predictions: np.ndarray) -> float:
     return tree_correlation_solution(predictions[:, :2])
+
+
+@tree_correlation.mistake("Your triangle takes in the diagonal, where each tree meets itself.")
+def _(predictions: np.ndarray) -> float:
+    return np.corrcoef(predictions.T)[np.triu_indices(predictions.shape[1])].mean()
+
+
+@tree_correlation.mistake(
+    "`np.triu` leaves zeros in the table, and your mean counts them as pairs."
+)
+def _(predictions: np.ndarray) -> float:
+    return np.triu(np.corrcoef(predictions.T), 1).mean()
