@@ -79,6 +79,19 @@ def _(X: Array, y: Array, X_new: Array, max_depth: int) -> Array:
     return two_trees_solution(X, y, X, max_depth)
 
 
+@two_trees.mistake("Your trees grow without limit. Pass `max_depth` to both.")
+def _(X: Array, y: Array, X_new: Array, max_depth: int) -> Array:
+    return two_trees_solution(X, y, X_new, len(y))
+
+
+@two_trees.mistake(
+    "Your residuals compare `y` with predictions for `X_new`. Whose targets are `y`?"
+)
+def _(X: Array, y: Array, X_new: Array, max_depth: int) -> Array:
+    guess = _one_tree(X, y, X_new, max_depth)
+    return guess + _one_tree(X, y - guess, X_new, max_depth)
+
+
 def boost_solution(
     X: Array, y: Array, X_new: Array, n_trees: int, learning_rate: float, max_depth: int
 ) -> Array:
@@ -143,6 +156,26 @@ boost.mistake("Every tree is added in full. Where does `learning_rate` come in?"
 )
 
 
+@boost.mistake("Your steps go the wrong way. A residual is the truth minus the prediction.")
+def _(X: Array, y: Array, X_new: Array, n_trees: int, rate: float, depth: int) -> Array:
+    return boost_solution(X, y, X_new, n_trees, -rate, depth)
+
+
+@boost.mistake("The corrections are right, but the new rows need the starting constant too.")
+def _(X: Array, y: Array, X_new: Array, n_trees: int, rate: float, depth: int) -> Array:
+    return boost_solution(X, y, X_new, n_trees, rate, depth) - y.mean()
+
+
+@boost.mistake("Every tree learns `y` itself. Each should learn what the ensemble still misses.")
+def _(X: Array, y: Array, X_new: Array, n_trees: int, rate: float, depth: int) -> Array:
+    return y.mean() + n_trees * rate * _one_tree(X, y, X_new, depth)
+
+
+@boost.mistake("Those are the predictions for the training rows. We want them for `X_new`.")
+def _(X: Array, y: Array, X_new: Array, n_trees: int, rate: float, depth: int) -> Array:
+    return boost_solution(X, y, X, n_trees, rate, depth)
+
+
 def trees_to_keep_solution(losses: Sequence[float], patience: int) -> int:
     best = 0
     for latest, loss in enumerate(losses):
@@ -197,6 +230,11 @@ def _(losses: Sequence[float], patience: int) -> int:
     return trees_to_keep_solution(later_wins_ties, patience)
 
 
+@trees_to_keep.mistake("That is the best loss. Return the number of trees that reached it.")
+def _(losses: Sequence[float], patience: int) -> float:
+    return losses[trees_to_keep_solution(losses, patience) - 1]
+
+
 def quantile_residuals_solution(y: Array, predicted: Array, q: float) -> Array:
     too_low, too_high = predicted < y, predicted > y
     return q * too_low - (1 - q) * too_high  # an exact hit is neither, and gets 0
@@ -244,6 +282,13 @@ def _(y: Array, predicted: Array, q: float) -> Array:
 @quantile_residuals.mistake("Nearly: you treat an exact hit as too low. It should get 0.")
 def _(y: Array, predicted: Array, q: float) -> Array:
     return np.where(predicted <= y, q, q - 1)
+
+
+@quantile_residuals.mistake(
+    "It looks as if an `if` was given a whole array. Each row needs its own answer: try `np.where`."
+)
+def _(y: Array, predicted: Array, q: float) -> float:
+    return q if predicted < y else q - 1
 
 
 def stump_step_solution(
@@ -298,3 +343,16 @@ def _(X: Array, errors: Array, residuals: Array, best_constant: BestConstant) ->
 @stump_step.mistake("Every row takes the same step. Each leaf needs its own, from its own rows.")
 def _(X: Array, errors: Array, residuals: Array, best_constant: BestConstant) -> Array:
     return np.full(len(X), best_constant(errors))
+
+
+@stump_step.mistake("Your steps are cut to whole numbers. Start from an array of floats.")
+def _(X: Array, errors: Array, residuals: Array, best_constant: BestConstant) -> Array:
+    return stump_step_solution(X, errors, residuals, best_constant).astype(int)
+
+
+@stump_step.mistake(
+    "One leaf never moves. The leaves are not numbered 0 and 1: look at `apply(X)`."
+)
+def _(X: Array, errors: Array, residuals: Array, best_constant: BestConstant) -> Array:
+    leaves = StumpRegressor().fit(X, residuals).apply(X)
+    return np.where(leaves <= 1, stump_step_solution(X, errors, residuals, best_constant), 0.0)
