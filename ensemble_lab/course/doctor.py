@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module, metadata
 from pathlib import Path
+from subprocess import DEVNULL
 
 from ensemble_lab.locations import course_folder
 
@@ -65,7 +66,7 @@ def kernel() -> Iterator[str]:
         mend += f", and if that does not help, move {folder} away"
     notebook = new_notebook(cells=[new_code_cell("import sys; print(ascii(sys.prefix))")])
     try:
-        NotebookClient(notebook, kernel_name="python3", timeout=60).execute()
+        NotebookClient(notebook, kernel_name="python3", timeout=60).execute(stderr=DEVNULL)
     except Exception as error:
         yield f"The python3 kernel does not start ({_brief(error)}). {mend}."
         return

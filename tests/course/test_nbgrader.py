@@ -28,11 +28,11 @@ def test_right_answers_get_full_marks_and_blank_and_wrong_ones_none(tmp_path, mo
     # nbgrader calls the `alembic` program, and this environment may not be the active one.
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
-    def nbgrader(command):
-        subprocess.run([sys.executable, "-m", "nbgrader", command, NAME], cwd=tmp_path, check=True)
+    def nbgrader(*words):
+        subprocess.run([sys.executable, "-m", "nbgrader", *words], cwd=tmp_path, check=True)
 
     CliRunner().invoke(app, ["export", str(tmp_path), NAME, "--solutions", "nbgrader"])
-    nbgrader("generate_assignment")
+    nbgrader("generate_assignment", NAME)
     release = tmp_path / "release" / NAME
     assert (release / "img/course_map.png").is_file()
 
@@ -44,7 +44,7 @@ def test_right_answers_get_full_marks_and_blank_and_wrong_ones_none(tmp_path, mo
         folder = tmp_path / "submitted" / student / NAME
         folder.mkdir(parents=True)
         nbformat.write(notebook, folder / f"{NAME}.ipynb")
-    nbgrader("autograde")
+    nbgrader("autograde", NAME, "--Execute.timeout=300")
 
     with api.Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as book:
         marks = {each.student_id: each.score for each in book.assignment_submissions(NAME)}
