@@ -66,6 +66,11 @@ def _(probabilities: np.ndarray) -> Pair:
     return (probabilities > 0.5).sum(axis=1) >= 2, votes_solution(probabilities)[1]
 
 
+@votes.mistake("When the members are evenly divided, you say spam. It takes more than half.")
+def _(probabilities: np.ndarray) -> Pair:
+    return (probabilities > 0.5).mean(axis=1) >= 0.5, votes_solution(probabilities)[1]
+
+
 def paired_gain_solution(old: np.ndarray, new: np.ndarray) -> Pair:
     gains = old - new  # whatever makes a pair hard for both models cancels here
     return gains.mean(), gains.std(ddof=1) / np.sqrt(len(gains))
@@ -211,6 +216,16 @@ def _(models: Any, combiner: Any, X: Any, y: Any, folds: Folds, X_new: Any) -> n
     return stack_solution(models, LinearRegression(), X, y, folds, X_new)
 
 
+@stack.mistake("Your table has a line for each member. The combiner wants a column for each.")
+def _(models: Any, combiner: Any, X: Any, y: Any, folds: Folds, X_new: Any) -> Any:
+    return clone(combiner).fit([out_of_fold_solution(model, X, y, folds) for model in models], y)
+
+
+@stack.mistake("Only copies of the members have been fitted so far. Fit each to all the rows.")
+def _(models: Any, combiner: Any, X: Any, y: Any, folds: Folds, X_new: Any) -> Any:
+    return [model.predict(X_new) for model in models]
+
+
 def reliability_solution(probabilities: np.ndarray, labels: np.ndarray, n_bins: int) -> Triple:
     inner_edges = np.arange(1, n_bins) / n_bins
     bins = np.searchsorted(inner_edges, probabilities)  # a value on an edge goes left
@@ -239,6 +254,17 @@ def _by_bin(probabilities: np.ndarray, labels: np.ndarray, bins: np.ndarray) -> 
 @reliability.mistake("A probability on an edge goes right in yours. Here it goes left.")
 def _(probabilities: np.ndarray, labels: np.ndarray, n_bins: int) -> Triple:
     return _by_bin(probabilities, labels, np.minimum(np.floor(probabilities * n_bins), n_bins - 1))
+
+
+@reliability.mistake("Your bins hold their lower edge and not their upper. Turn that round.")
+def _(probabilities: np.ndarray, labels: np.ndarray, n_bins: int) -> Triple:
+    kept = probabilities < 1
+    return _by_bin(probabilities[kept], labels[kept], np.floor(probabilities[kept] * n_bins))
+
+
+@reliability.mistake("You return a triple for each bin. We want three lists, each over the bins.")
+def _(probabilities: np.ndarray, labels: np.ndarray, n_bins: int) -> Any:
+    return list(zip(*reliability_solution(probabilities, labels, n_bins), strict=True))
 
 
 @reliability.mistake("You lose the rows whose probability is exactly 0. They belong in bin one.")
