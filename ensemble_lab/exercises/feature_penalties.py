@@ -71,7 +71,7 @@ def _(order: list[int], prices: Array) -> float:
     return sum(prices[j] for j in order)
 
 
-@mean_bill.mistake("The group that answers yes has to pay for that question too.")
+@mean_bill.mistake("The group that a question finds has to pay for that question too.")
 def _(order: list[int], prices: Array) -> float:
     return mean_bill_solution(order, prices) - sum(prices[j] for j in order) / len(prices)
 
@@ -84,6 +84,11 @@ def _(order: list[int], prices: Array) -> float:
 @mean_bill.mistake("There is a group for each price, even if `order` never asks about it.")
 def _(order: list[int], prices: Array) -> float:
     return mean_bill_solution(list(range(len(order))), prices[order])
+
+
+@mean_bill.mistake("That is the total for one row from each group. We want the mean.")
+def _(order: list[int], prices: Array) -> float:
+    return len(prices) * mean_bill_solution(order, prices)
 
 
 # The ledger and the terms of the notebook's worked examples.
@@ -116,6 +121,13 @@ penalized_gain = Exercise(
 def _(gain: float, feature: int, rows: Array, paid: Array, terms: Terms) -> float:
     twice = terms["tradeoff"] * terms["prices"][feature] * paid[rows, feature].sum()
     return penalized_gain_solution(gain, feature, rows, paid, terms) - twice
+
+
+@penalized_gain.mistake("You charge the rows that have paid. It is the others who must.")
+def _(gain: float, feature: int, rows: Array, paid: Array, terms: Terms) -> float:
+    excess = paid[rows, feature].sum() - np.sum(~paid[rows, feature])
+    worth = penalized_gain_solution(gain, feature, rows, paid, terms)
+    return worth - terms["tradeoff"] * terms["prices"][feature] * excess
 
 
 @penalized_gain.mistake("You charge rows outside the node. They will never meet this split.")
@@ -187,6 +199,12 @@ def _(gains: Array, leaves: list[Array], paid: Array, terms: Terms) -> Buy:
     return worth, feature, leaf
 
 
+@best_buy.mistake("The right split, but you return its plain gain. We want the penalized one.")
+def _(gains: Array, leaves: list[Array], paid: Array, terms: Terms) -> Buy:
+    leaf, feature = best_buy_solution(gains, leaves, paid, terms)[1:]
+    return gains[leaf, feature], leaf, feature
+
+
 def gain_table(X: Array, residuals: Array, leaves: list[Array]) -> Array:
     """The notebook's function of the same name."""
 
@@ -230,6 +248,7 @@ def _growing_cases() -> list[tuple[Any, ...]]:
     return [
         (*four, np.zeros((4, 1), bool), simple, 2),
         (*four, np.zeros((4, 1), bool), simple | {"tradeoff": 3}, 2),
+        (*four, np.zeros((4, 1), bool), simple | {"tradeoff": 2}, 2),
         (*four, np.ones((4, 1), bool), simple | {"tradeoff": 3}, 2),
         (X, residuals, nobody, terms, 2),
         (X, residuals, nobody, terms, 3),
@@ -283,6 +302,16 @@ def _(X: Array, residuals: Array, paid: Array, terms: Terms, max_leaves: int) ->
 @grow.mistake("You split even at a loss. The best buy may still not be worth its price.")
 def _(X: Array, residuals: Array, paid: Array, terms: Terms, max_leaves: int) -> Any:
     return _grow_wrongly(X, residuals, paid, terms, max_leaves, least_worth=-np.inf)
+
+
+@grow.mistake("You make a split that only breaks even. Its penalized gain must be above 0.")
+def _(X: Array, residuals: Array, paid: Array, terms: Terms, max_leaves: int) -> Any:
+    return _grow_wrongly(X, residuals, paid, terms, max_leaves, least_worth=-1e-9)
+
+
+@grow.mistake("Your tree ends with one leaf too many. It has a leaf before its first split.")
+def _(X: Array, residuals: Array, paid: Array, terms: Terms, max_leaves: int) -> Any:
+    return grow_solution(X, residuals, paid, terms, max_leaves + 1)
 
 
 @grow.mistake("You start a blank ledger. What earlier trees have bought is still paid for.")

@@ -43,7 +43,7 @@ def test_only_the_l2_score_keeps_its_meaning_as_the_rows_multiply(score, still_b
 
 
 @pytest.mark.parametrize(("n_values", "heeds_prices"), [(2, False), (4, True)])
-def test_columns_with_two_values_are_not_charged_their_own_prices(n_values, heeds_prices):
+def test_prices_do_not_decide_between_columns_with_two_values(n_values, heeds_prices):
     kept = (y != 0) | (np.arange(len(y)) % 10 > 0)  # so that feature 3 gains a little more than 0
     coarse = np.floor(n_values * X[kept])
     settings = {"grow_policy": "Lossguide", "score_function": "L2", "random_strength": 0}
