@@ -51,6 +51,11 @@ def _(y: Array, predicted: Array) -> float:
     return 2 * balanced_error_solution(y, predicted)
 
 
+@balanced_error.mistake("You group the patients by the model's verdict. Group them by the truth.")
+def _(y: Array, predicted: Array) -> float:
+    return balanced_error_solution(predicted, y) if predicted.any() else np.nan
+
+
 def running_bill_solution(
     tests: list[str], prices: Amounts, group_of: dict[str, str], fees: Amounts
 ) -> list[float]:
@@ -110,6 +115,11 @@ running_bill.mistake("A fee is charged again after another test. Once paid, it s
 @running_bill.mistake("That is what each test adds. We want the total so far after each one.")
 def _(tests: list[str], prices: Amounts, group_of: dict[str, str], fees: Amounts) -> Array:
     return np.diff(running_bill_solution(tests, prices, group_of, fees), prepend=0)
+
+
+@running_bill.mistake("A test in no group is absent from `group_of`. Ask before you look it up.")
+def _(tests: list[str], prices: Amounts, group_of: dict[str, str], fees: Amounts) -> list[float]:
+    return running_bill_solution(tests, prices, {test: group_of[test] for test in tests}, fees)
 
 
 def diagnose_solution(
@@ -247,6 +257,13 @@ def _(costs: list[float], errors: list[float]) -> list[int]:
 @unbeaten.mistake("You keep a model that only equals an error that we already have for no more.")
 def _(costs: list[float], errors: list[float]) -> list[int]:
     return _records(np.lexsort((errors, costs)), errors, np.less_equal)
+
+
+@unbeaten.mistake("Two models have the same cost and the same error. Keep only the earlier.")
+def _(costs: list[float], errors: list[float]) -> list[int]:
+    points = list(zip(costs, errors, strict=True))
+    best = [points[i] for i in unbeaten_solution(costs, errors)]
+    return [i for point in best for i, other in enumerate(points) if other == point]
 
 
 @unbeaten.mistake("Two models cost the same, and you keep the worse one too. Which comes first?")
