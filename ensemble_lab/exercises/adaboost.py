@@ -46,14 +46,22 @@ def _odds(w: Array, wrong: Array) -> float:
     return w[~wrong].sum() / w[wrong].sum()
 
 
+_COUNTED = "Your error counts the mistakes. A heavy row should count for more."
+
+
 @reweight.mistake("The proportions are right, but the weights no longer add up to 1.")
 def _(w: Array, wrong: Array) -> Array:
     return np.where(wrong, w * _odds(w, wrong), w)
 
 
-@reweight.mistake("Your error counts the wrong rows. A heavy row should count for more.")
+@reweight.mistake(_COUNTED)
 def _(w: Array, wrong: Array) -> Array:
     return _scaled(w, wrong, (1 - wrong.mean()) / wrong.mean())
+
+
+@reweight.mistake(_COUNTED)
+def _(w: Array, wrong: Array) -> Array:
+    return w / np.where(wrong, 2 * wrong.mean(), 2 * (1 - wrong.mean()))
 
 
 @reweight.mistake("The mistakes got lighter. Check which rows you scale, and which way up.")
@@ -85,6 +93,11 @@ def _(answers: Array, alphas: Array) -> Array:
 @running_scores.mistake("That is the final score alone. We want a line for every round.")
 def _(answers: Array, alphas: Array) -> Array:
     return alphas @ answers / 2
+
+
+@running_scores.mistake("Each line holds one tree alone. It should include all the trees before.")
+def _(answers: Array, alphas: Array) -> Array:
+    return alphas[:, np.newaxis] * answers / 2
 
 
 @running_scores.mistake("Your sum runs across the rows of data. It should run down the trees.")
@@ -175,6 +188,11 @@ def _(X: Array, y: Array, X_new: Array, n_rounds: int, max_depth: int) -> tuple[
     return adaboost_solution(X, y, X, n_rounds, max_depth)
 
 
+@adaboost.mistake("You always grow stumps. Pass `max_depth` on to the tree.")
+def _(X: Array, y: Array, X_new: Array, n_rounds: int, max_depth: int) -> tuple[Array, Array]:
+    return adaboost_solution(X, y, X_new, n_rounds, 1)
+
+
 def margins_solution(answers: Array, alphas: Array, y: Array) -> Array:
     agrees = answers * y  # +1 where a tree is right, −1 where it is wrong
     return alphas @ agrees / alphas.sum()
@@ -194,6 +212,11 @@ def _(answers: Array, alphas: Array, y: Array) -> Array:
 @margins.mistake("That is a lead in votes. What share is it of all the votes cast?")
 def _(answers: Array, alphas: Array, y: Array) -> Array:
     return y * (alphas @ answers)
+
+
+@margins.mistake("You divide by the number of trees. How much vote did they cast between them?")
+def _(answers: Array, alphas: Array, y: Array) -> Array:
+    return y * (alphas @ answers) / len(alphas)
 
 
 @margins.mistake("A unanimous row would get only ½. The score has a half in it; a margin has none.")
@@ -238,8 +261,9 @@ def _faulty_samme(
     *,
     in_vote: Callable[[int], int] = lambda k: k - 1,
     in_weights: Callable[[int], int] = lambda k: k - 1,
+    count: Callable[[Array, Array], Array] = np.add,
 ) -> Callable[..., Array]:
-    """SAMME with something else for K − 1, in the vote or in the weights."""
+    """SAMME with something else for K − 1, in the vote or in the weights, or another tally."""
 
     def loop(X: Array, y: Array, X_new: Array, n_rounds: int) -> Array:
         k = len(np.unique(y))
@@ -247,7 +271,8 @@ def _faulty_samme(
         for _ in range(n_rounds):
             stump = StumpClassifier().fit(X, y, w)
             wrong = stump.predict(X) != y
-            tally += np.log(_odds(w, wrong) * in_vote(k)) * np.eye(k)[stump.predict(X_new)]
+            ballot = np.log(_odds(w, wrong) * in_vote(k)) * np.eye(k)[stump.predict(X_new)]
+            tally = count(tally, ballot)
             w = _scaled(w, wrong, _odds(w, wrong) * in_weights(k))
         return tally
 
@@ -263,6 +288,26 @@ samme.mistake("Your vote has the new term, but the weights still follow the two-
 samme.mistake("Nearly: the new term counts the wrong classes that a stump could name.")(
     _faulty_samme(in_vote=lambda k: k, in_weights=lambda k: k)
 )
+samme.mistake("Each stump adds 1 to the tally. It should add its own vote.")(
+    _faulty_samme(count=lambda tally, ballot: tally + (ballot != 0))
+)
+samme.mistake("Each vote overwrites the earlier votes for its class. Add it to them.")(
+    _faulty_samme(count=lambda tally, ballot: np.where(ballot != 0, ballot, tally))
+)
+
+
+@samme.mistake("After the first round your weights no longer add up to 1, so ε is too large.")
+def _(X: Array, y: Array, X_new: Array, n_rounds: int) -> Array:
+    k = len(np.unique(y))
+    w, tally = np.full(len(y), 1 / len(y)), np.zeros((len(X_new), k))
+    for _ in range(n_rounds):
+        stump = StumpClassifier().fit(X, y, w)
+        wrong = stump.predict(X) != y
+        with np.errstate(invalid="ignore"):  # ε may pass 1
+            alpha = np.log((1 / w[wrong].sum() - 1) * (k - 1))
+        tally[np.arange(len(X_new)), stump.predict(X_new)] += alpha
+        w = w * np.exp(alpha * wrong)
+    return tally
 
 
 @samme.mistake("Those are the winners. Return the whole table of votes.")

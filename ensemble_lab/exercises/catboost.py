@@ -51,6 +51,11 @@ def _(levels: Array, y: Array, new_levels: Array, prior: float, a: float) -> Arr
     return np.where(np.isin(new_levels, levels), means, np.nan)
 
 
+@target_means.mistake("A level with no training rows gets 0. It still has its imaginary rows.")
+def _(levels: Array, y: Array, new_levels: Array, prior: float, a: float) -> Array:
+    return target_means_solution(levels, y, new_levels, prior, a) * np.isin(new_levels, levels)
+
+
 @target_means.mistake("You add the prior once, but there are `a` imaginary rows that hold it.")
 def _(levels: Array, y: Array, new_levels: Array, prior: float, a: float) -> Array:
     return target_means_solution(levels, y, new_levels, prior / a, a)
@@ -155,6 +160,12 @@ def _(fit_predict: FitPredict, X: Array, y: Array, first: int) -> Array:
     return residuals
 
 
+@ordered_residuals.mistake("Your result stops early. A block that is cut short counts too.")
+def _(fit_predict: FitPredict, X: Array, y: Array, first: int) -> Array:
+    end = first * 2 ** int(np.log2(len(y) / first))
+    return ordered_residuals_solution(fit_predict, X, y, first)[:end]
+
+
 @ordered_residuals.mistake("Your blocks all have `first` rows. Each should be twice the last.")
 def _(fit_predict: FitPredict, X: Array, y: Array, first: int) -> Array:
     starts = range(first, len(y), first)
@@ -226,6 +237,14 @@ def _(X: Array, trees: Trees) -> Array:
 @symmetric_predict.mistake("Only the last tree counts. Keep a running total over the trees.")
 def _(X: Array, trees: Trees) -> Array:
     return symmetric_predict_solution(X, trees[-1:])
+
+
+@symmetric_predict.mistake("In Python `^` is not a power. Write `**`.")
+def _(X: Array, trees: Trees) -> Array:
+    total = np.zeros(len(X))
+    for questions, values in trees:
+        total += values[sum((X[:, j] > t) * (2 ^ d) for d, (j, t) in enumerate(questions))]
+    return total
 
 
 @symmetric_predict.mistake("Your questions are worth 1, 2, 3. What is a third binary digit worth?")

@@ -190,6 +190,14 @@ def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
     return (gain, threshold) if gain > 0 else (-np.inf, np.nan)
 
 
+@best_threshold.mistake(
+    "The right split, but your threshold is a value of `x`. Go midway between distinct values."
+)
+def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
+    gain, threshold = best_threshold_solution(x, g, h, params)
+    return gain, min(x[x > threshold], default=np.nan)
+
+
 @best_threshold.mistake("The right numbers in the wrong order: the gain comes first.")
 def _(x: Array, g: Array, h: Array, params: Params) -> tuple[float, float]:
     gain, threshold = best_threshold_solution(x, g, h, params)
@@ -221,6 +229,7 @@ grow = Exercise(
         (_X[:, np.newaxis], _G, _H, 1, _PARAMS | {"gamma": 10}),
         (_X[:, np.newaxis], _G, _H, 1, _PARAMS | {"gamma": 20}),
         (_X[:, np.newaxis], _G, _H, 2, _PARAMS),
+        (_X[:2, np.newaxis], np.full(2, 2.0), _H[:2], 1, _PARAMS | {"lambda": 0}),  # gains just 0
         (_TABLE, _GRADIENTS, _HESSIANS, 1, _PARAMS | {"eta": 0.3, "lambda": 2.5}),
         (_TABLE, _GRADIENTS, _HESSIANS, 3, _PARAMS | {"gamma": 0.5}),
     ],
@@ -235,6 +244,11 @@ def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
 @grow.mistake("You split whenever there is any gain at all. What must the gain exceed?")
 def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
     return grow_solution(X, g, h, max_depth, params | {"gamma": 0})
+
+
+@grow.mistake("A gain that only equals γ is not enough. It must exceed it.")
+def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
+    return grow_solution(X, g, h, max_depth, params | {"gamma": params["gamma"] - 1e-9})
 
 
 @grow.mistake("Your tree is a level too deep. With `max_depth=0` it may ask no question at all.")
