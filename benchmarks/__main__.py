@@ -6,7 +6,10 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
+import numpy as np
 import typer
+
+import ensemble_lab as lab
 
 SUITES = [
     "boosting",
@@ -17,9 +20,19 @@ SUITES = [
     "categories",
     "bills",
     "penalties",
+    "scaling",
+    "features",
     "waiting",
 ]
 LIBRARIES = ["numba", "numpy", "scikit-learn", "lightgbm", "catboost"]
+
+
+def warm_up() -> None:
+    """Compile or load every kernel, so that no timing includes that."""
+    X = np.random.default_rng(0).random((20_000, 8))
+    for settings in ({"n_jobs": 1}, {"n_jobs": 2}, {"max_bins": None}):
+        model = lab.BoostingRegressor(n_estimators=2, **settings).fit(X, X[:, 0])
+        lab.contributions(model, X), lab.prediction_cost(model, X)
 
 
 def main(
@@ -34,6 +47,7 @@ def main(
     print(
         f"{os.cpu_count()} cores, Python {platform.python_version()}, {versions}, xgboost {xgboost}"
     )
+    warm_up()
     for suite in suites or SUITES:
         import_module(f"benchmarks.{suite}").run()
 

@@ -1,4 +1,4 @@
-"""Boosting 100 trees, from DataFrame to fitted model."""
+"""Boosting from DataFrame to fitted model, and back to predictions."""
 
 from functools import partial
 from typing import Any
@@ -7,24 +7,46 @@ from threadpoolctl import threadpool_limits
 
 from .boosters import OURS, entrants
 from .tables import table
-from .timing import print_table, race
+from .timing import geometric_mean, print_table, race
+
+# (table, depth, rounds). The engine was tuned on California, Adult and a million normal rows.
+CASES = [
+    *((name, depth, 100) for name in ("California", "Adult") for depth in (3, 6)),
+    *((name, 6, 100) for name in ("King County", "bike sharing", "flights", "spambase", "digits")),
+    ("500 of California", 3, 100),
+    ("500 of Adult", 3, 100),
+    ("100,000 × 20, 5 classes", 6, 20),
+    ("1,000,000 × 10", 6, 50),
+    ("1,000,000 × 50, 2 classes", 6, 30),
+]
+PREDICTORS = ["XGBoost", "LightGBM"]
 
 
-def measure(name: str, depth: int, threads: int) -> dict[str, Any]:
-    field = entrants(table(name), depth, threads)
+def measure(name: str, depth: int, rounds: int, threads: int) -> dict[str, Any]:
+    field, X = entrants(table(name), depth, threads, rounds), table(name).X_test
     with threadpool_limits(threads):
-        seconds = race({who: partial(m.fit, data.X, data.y) for who, (m, data) in field.items()})
-    losses = {who: data.loss(model) for who, (model, data) in field.items()}
+        fit = race({who: partial(m.fit, data.X, data.y) for who, (m, data) in field.items()})
+        many, one = (
+            race({who: partial(field[who][0].predict, rows) for who in [OURS, *PREDICTORS]})
+            for rows in (X, X[:1])
+        )
+    fastest = min(fit.keys() - {OURS}, key=fit.__getitem__)
+    losses = [table(name).loss(field[who][0]) for who in (OURS, "XGBoost")]
     return {
         "table": name,
-        "depth": depth,
-        **{f"{who} (ms)": 1000 * time for who, time in seconds.items()},
-        "speed against the fastest": min(seconds[who] for who in seconds if who != OURS)
-        / seconds[OURS],
-        "loss against XGBoost's": f"{losses[OURS] / losses['XGBoost'] - 1:+.1%}",
+        "depth × rounds": f"{depth} × {rounds}",
+        "fit (ms)": 1000 * fit[OURS],
+        "fastest peer": fastest,
+        "fit speed": fit[fastest] / fit[OURS],
+        "loss against XGBoost's": f"{losses[0] / losses[1] - 1:+.1%}",
+        **{f"prediction speed, {who}": many[who] / many[OURS] for who in PREDICTORS},
+        "one row, the faster": min(one[who] for who in PREDICTORS) / one[OURS],
     }
 
 
 def run() -> None:
-    cases = [(name, depth) for name in ("California", "Adult") for depth in (3, 6)]
-    print_table("Boosting: fit, one thread", (measure(*case, threads=1) for case in cases))
+    for threads, words in [(1, "one thread"), (2, "two threads")]:
+        rows = print_table(f"Boosting, {words}", (measure(*case, threads) for case in CASES))
+        speeds = [key for key in rows[0] if "speed" in key]
+        means = (f"{key} {geometric_mean(row[key] for row in rows):.2f}" for key in speeds)
+        print(f"\nGeometric means: {'; '.join(means)}.")

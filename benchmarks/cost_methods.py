@@ -14,9 +14,8 @@ import ensemble_lab as lab
 from ensemble_lab.frontier import confidence_levels, explore_tradeoffs, first_guess
 
 ROUNDS, FEWER_ROUNDS = 60, 20
-SHARED = {"n_estimators": ROUNDS, "learning_rate": 0.2, "reg_lambda": 1}
-LEAVES, DEPTH = 16, 8
-OURS = SHARED | {"max_leaf_nodes": LEAVES, "max_depth": DEPTH, "min_child_weight": 1e-3}
+SHARED = {"n_estimators": ROUNDS, "learning_rate": 0.2, "reg_lambda": 1, "max_depth": 8}
+LEAVES = 16
 Point = dict[str, float]
 
 
@@ -28,6 +27,17 @@ class Split:
     valid: tuple[pd.DataFrame, np.ndarray]
     test: tuple[pd.DataFrame, np.ndarray]
     costs: lab.FeatureCosts
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """Settings for every method. A few hundred rows need smaller trees and steps."""
+        if len(self.train[1]) < 500:
+            return SHARED | {"max_depth": 2, "learning_rate": 0.07}
+        return SHARED
+
+    @property
+    def our_settings(self) -> dict[str, Any]:
+        return self.shared | {"max_leaf_nodes": LEAVES, "min_child_weight": 1e-3}
 
     def point(self, model: Any, predict: Callable[[pd.DataFrame], np.ndarray]) -> Point:
         names = lab.read_model(model).schema_.names
@@ -74,7 +84,7 @@ def ours(split: Split) -> dict[str, list[Point]]:
 
     def attempt(level: float | None, tradeoff: float) -> Point:
         model = lab.CostPenalizedClassifier(
-            split.costs, tradeoff=tradeoff, confidence=level, **OURS
+            split.costs, tradeoff=tradeoff, confidence=level, **split.our_settings
         )
         point = split.own_point(model.fit(*split.train))
         if level is None:
@@ -97,34 +107,32 @@ def ours(split: Split) -> dict[str, list[Point]]:
     }
 
 
-def make_lightgbm(prices: list[float], tradeoff: float, **more: Any) -> Any:
+def make_lightgbm(split: Split, prices: list[float], tradeoff: float) -> Any:
     return lightgbm.LGBMClassifier(
         cegb_penalty_feature_lazy=prices,
         cegb_tradeoff=tradeoff,
         num_leaves=LEAVES,
-        max_depth=DEPTH,
         min_child_samples=1,
         n_jobs=1,
         verbose=-1,
-        **SHARED | more,
+        **split.shared,
     )
 
 
-def make_catboost(prices: list[float], tradeoff: float) -> Any:
+def make_catboost(split: Split, prices: list[float], tradeoff: float) -> Any:
     return catboost.CatBoostClassifier(
         per_object_feature_penalties=prices,
         penalties_coefficient=tradeoff,
         grow_policy="Lossguide",
         score_function="L2",
         max_leaves=LEAVES,
-        max_depth=DEPTH,
         bootstrap_type="No",
         random_strength=0,
         leaf_estimation_iterations=1,
         thread_count=1,
         verbose=0,
         allow_writing_files=False,
-        **SHARED,
+        **split.shared,
     )
 
 
@@ -133,7 +141,7 @@ def penalizing_peer(make: Callable[..., Any], split: Split, guess: float) -> lis
     pricings, shorter = [False, True] if split.costs.groups else [False], []
 
     def attempt(prices: list[float], tradeoff: float) -> Point:
-        model = make(prices, tradeoff).fit(*split.train)
+        model = make(split, prices, tradeoff).fit(*split.train)
         shorter.append(split.first_rounds(model, FEWER_ROUNDS))
         return split.first_rounds(model, ROUNDS)
 
@@ -154,7 +162,7 @@ def dropping(split: Split) -> Iterator[Point]:
     kept = prices.index
     for size in sizes[::-1]:
         for n_rounds in (FEWER_ROUNDS, ROUNDS):
-            model = lab.BoostingClassifier(**OURS | {"n_estimators": n_rounds}).fit(
+            model = lab.BoostingClassifier(**split.our_settings | {"n_estimators": n_rounds}).fit(
                 X[kept[:size]], y
             )
             yield split.own_point(model)

@@ -6,18 +6,18 @@ from typing import Any
 from ensemble_lab import CostPenalizedClassifier
 
 from .bills import N_SPLITS, make_split
-from .cost_methods import OURS, make_lightgbm
+from .cost_methods import make_lightgbm
 from .timing import print_table, race
 
 
 def measure(name: str) -> dict[str, Any]:
     split = make_split(name, 0)
     prices, tradeoff = split.prices(share_fees=False), split.guess
-    ours = partial(CostPenalizedClassifier, prices, tradeoff=tradeoff, **OURS)
+    ours = partial(CostPenalizedClassifier, prices, tradeoff=tradeoff, **split.our_settings)
     models = {
         "Ensemble Lab": ours(),
         "with confidence 0.97": ours(confidence=0.97),
-        "LightGBM": make_lightgbm(prices, tradeoff),
+        "LightGBM": make_lightgbm(split, prices, tradeoff),
     }
     seconds = race({who: partial(model.fit, *split.train) for who, model in models.items()})
     times = {f"{who} (ms)": 1000 * time for who, time in seconds.items()}

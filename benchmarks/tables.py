@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_friedman1
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
@@ -38,6 +38,17 @@ def late_flights() -> tuple[pd.DataFrame, pd.Series]:
     return X, delay > 15
 
 
+def made_up(n_rows: int, n_features: int, n_classes: int = 0) -> tuple[pd.DataFrame, pd.Series]:
+    """Friedman's first function of five uniform features, among useless ones; cut into classes."""
+    X, y = make_friedman1(n_rows * 5 // 4, n_features, noise=1, random_state=0)
+    return pd.DataFrame(X), pd.Series(pd.qcut(y, n_classes, labels=False) if n_classes else y)
+
+
+def sample_of(load: Callable[[], Any], n_rows: int) -> tuple[pd.DataFrame, pd.Series]:
+    X, y = load()
+    return X.sample(n_rows * 5 // 4, random_state=0), y.sample(n_rows * 5 // 4, random_state=0)
+
+
 LOADERS: dict[str, Callable[[], tuple[pd.DataFrame, pd.Series]]] = {
     "California": datasets.load_california,
     "King County": datasets.load_king_county,
@@ -47,8 +58,14 @@ LOADERS: dict[str, Callable[[], tuple[pd.DataFrame, pd.Series]]] = {
     "Adult": datasets.load_adult,
     "spambase": datasets.load_spambase,
     "digits": lambda: load_digits(return_X_y=True, as_frame=True),
+    "500 of California": lambda: sample_of(datasets.load_california, 500),
+    "500 of Adult": lambda: sample_of(datasets.load_adult, 500),
+    "100,000 × 20, 5 classes": lambda: made_up(100_000, 20, 5),
+    "1,000,000 × 10": lambda: made_up(1_000_000, 10),
+    "1,000,000 × 50, 2 classes": lambda: made_up(1_000_000, 50, 2),
 }
-CLASSIFICATION = {"late flights", "Adult", "spambase", "digits"}
+CLASSIFICATION = {"late flights", "Adult", "500 of Adult", "spambase", "digits"}
+CLASSIFICATION |= {name for name in LOADERS if name.endswith("classes")}
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 MOST_RUNS = 7
-ENOUGH_SECONDS = 2.0
+ENOUGH_SECONDS = 1.0
 
 
 def time_once(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
@@ -20,12 +20,12 @@ def race(entrants: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
     """Each entrant's best time in seconds.
 
     They take turns, so that a slow spell of the machine hits all alike. Each runs seven times,
-    or twice if it has had two seconds by then: a first run may pay for loading or compiling.
+    or until it has had a second. So compile first, or that will be the only run.
     """
     times: dict[str, list[float]] = {name: [] for name in entrants}
     for _ in range(MOST_RUNS):
         for name, entrant in entrants.items():
-            if len(times[name]) < 2 or sum(times[name]) < ENOUGH_SECONDS:
+            if sum(times[name]) < ENOUGH_SECONDS:
                 times[name].append(time_once(entrant)[0])
     return {name: min(runs) for name, runs in times.items()}
 

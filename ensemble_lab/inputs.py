@@ -14,6 +14,7 @@ Kind = Literal["number", "bool", "date", "category"]
 
 MAX_LEVELS = 254
 MAX_CLASSES = 1000
+MAX_ROWS = 100_000_000  # for a classifier with more than two classes, rows × classes
 LARGEST_TARGET = 1e100  # gains square the target, and must stay finite
 KIND_OF_DTYPE: dict[str, Kind] = {"b": "bool", "M": "date", **dict.fromkeys("iufm", "number")}
 KIND_OF_OBJECTS: dict[str, Kind] = {
@@ -225,6 +226,8 @@ def as_target(y: Any, n_rows: int) -> np.ndarray:
     """One value for each row, none of them missing."""
     if y is None:
         raise ValueError("The model requires y to be passed, but the target y is None.")
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"X has {n_rows:,} rows, and the limit is {MAX_ROWS:,}. Fit on a sample.")
     target = np.asarray(y)
     if target.ndim != 1 or target.dtype.kind == "c":
         target = column_or_1d(target, warn=True)
@@ -266,6 +269,11 @@ def as_classes(target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         raise ValueError(
             f"y has {len(labels):,} different labels, and the limit is {MAX_CLASSES:,}. "
             "To predict a quantity, use the regressor."
+        )
+    if len(labels) > 2 and len(labels) * len(target) > MAX_ROWS:
+        raise ValueError(
+            f"y has {len(target):,} rows of {len(labels):,} classes. The limit on rows × classes "
+            f"is {MAX_ROWS:,}. Fit on a sample or, to predict a quantity, use the regressor."
         )
     classes, ranks = np.unique(labels, return_inverse=True)
     return classes.astype(target.dtype if target.dtype != object else classes.dtype), ranks[

@@ -15,7 +15,6 @@ from numba.extending import intrinsic
 
 from .notices import notify
 
-
 # Compiled code never allocates, so it can do without Numba's costly reference counts (_nrt).
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

@@ -276,3 +276,11 @@ def test_a_classifier_given_a_quantity_suggests_the_regressor(model, y):
 def test_a_regressor_given_labels_suggests_a_classifier(model):
     with pytest.raises(ValueError, match="use a classifier"):
         fit(model, [[0], [1]], ["no", "yes"])
+
+
+def test_input_past_the_limits_is_refused_before_memory_is_spent():
+    endless = np.broadcast_to(0.0, (10**8 + 1, 50))
+    with pytest.raises(ValueError, match="100,000,001 rows, and the limit is 100,000,000"):
+        BoostingRegressor().fit(endless, endless[:, 0])
+    with pytest.raises(ValueError, match="limit on rows × classes"):
+        BoostingClassifier().fit(endless[:200_000], np.arange(200_000) % 900)
