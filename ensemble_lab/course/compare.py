@@ -117,3 +117,19 @@ def _wrong_kind(got: Any, expected: Any, where: str) -> str:
 
 def _wrong_shape(got: Any, expected: Any, where: str) -> str:
     return f"`{where}` should have shape {expected.shape}, not {got.shape}."
+
+
+def has_form_of(got: Any, expected: Any) -> bool:
+    """Is there a plain array wherever the reference gives one?"""
+    if isinstance(expected, tuple) and isinstance(got, tuple | list):
+        return all(map(has_form_of, got, expected))
+    return type(got) is np.ndarray or not isinstance(expected, np.ndarray)
+
+
+def in_form_of(got: Any, expected: Any) -> Any:
+    if has_form_of(got, expected):
+        return got
+    if isinstance(expected, tuple):
+        return tuple(map(in_form_of, got, expected))
+    # A Series would align by its labels, and a masked array would show what it hides.
+    return np.where(got.mask, np.nan, got.data) if np.ma.is_masked(got) else np.asarray(got)

@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any
 
 from IPython.display import display
 
 from ensemble_lab.course.attempts import Attempt, Function, attempt, unfilled_line
-from ensemble_lab.course.compare import difference
+from ensemble_lab.course.compare import difference, has_form_of, in_form_of
 from ensemble_lab.course.feedback import Feedback, Tone
 from ensemble_lab.course.shorten import clip, shorten
 
@@ -71,10 +71,17 @@ class Exercise:
         display(self.review(answer))
 
     def use(self, answer: Any) -> Function:
-        """Return `answer` if it is right and the reference otherwise, and say which."""
+        """Return `answer` if it is right and the reference otherwise, and say which.
+
+        A right answer may return a list or a Series for an array. Later cells get the array.
+        """
         if self.review(answer).passed:
             display(Feedback(Tone.GOOD, f"From here on, the notebook runs on your `{self.name}`."))
-            return answer
+            outcomes = ((attempt(answer, c.arguments).value, c.expected) for c in self.cases)
+            if all(has_form_of(got, expected) for got, expected in outcomes):
+                return answer
+            example = self.cases[-1].expected
+            return wraps(answer)(lambda *a, **k: in_form_of(answer(*a, **k), example))
         headline = f"The course's `{self.name}` stands in for yours."
         display(Feedback(Tone.NEUTRAL, headline, "Once yours passes, run again from here."))
         return self.reference

@@ -229,3 +229,13 @@ def test_an_author_is_told_of_a_misnamed_reference_or_a_bare_case():
         Exercise(shares, cases=[([0],)])
     with pytest.raises(TypeError, match="tuples of arguments"):
         Exercise(gini_solution, cases=[[0, 1]]).review(gini_solution)
+
+
+@pytest.mark.parametrize("form", [list, pd.Series, np.ma.array])
+def test_use_turns_another_form_of_right_answer_into_an_array(form):
+    def doubled_solution(values):
+        return 2 * values, len(values)
+
+    exercise = Exercise(doubled_solution, cases=[(np.array([1, 2]),)])
+    doubled, count = exercise.use(lambda values: (form(2 * values), len(values)))(np.array([5]))
+    assert (type(doubled), doubled.tolist(), count) == (np.ndarray, [10], 1)
