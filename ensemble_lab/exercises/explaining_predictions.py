@@ -308,3 +308,21 @@ def _(guess: Guess, n_features: int) -> list[float]:
         float(np.mean([_change(guess, known, j) for known in sets if j not in known]))
         for j in range(n_features)
     ]
+
+
+@shapley.mistake("You credit each step to a place in the order. Credit the feature in that place.")
+def _(guess: Guess, n_features: int) -> np.ndarray:
+    orders = permutations(range(n_features))
+    steps = [[_change(guess, order[:k], j) for k, j in enumerate(order)] for order in orders]
+    return np.mean(steps, axis=0)
+
+
+@shapley.mistake(
+    "You measure each step from `guess(set())`. Measure it from the guess just before."
+)
+def _(guess: Guess, n_features: int) -> np.ndarray:
+    guesses = [
+        [guess(set(order[: order.index(j) + 1])) for j in range(n_features)]
+        for order in permutations(range(n_features))
+    ]
+    return np.mean(guesses, axis=0) - guess(set())

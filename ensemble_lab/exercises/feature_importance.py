@@ -80,6 +80,14 @@ def _(X: pd.DataFrame, features: list[str], order: np.ndarray) -> pd.DataFrame:
     return X
 
 
+@shuffled.mistake(
+    "The new column is labelled 0, 1, 2, and pandas fills in NaN where `X` has other row labels. "
+    "Assign bare values."
+)
+def _(X: pd.DataFrame, features: list[str], order: np.ndarray) -> pd.DataFrame:
+    return X.assign(**{name: X[name].iloc[order].reset_index(drop=True) for name in features})
+
+
 def score_drop_solution(
     model: Any, X: pd.DataFrame, y: pd.Series, features: list[str], orders: Orders
 ) -> float:
@@ -135,6 +143,12 @@ def _(model: Any, X: pd.DataFrame, y: pd.Series, features: list[str], orders: Or
 def _(model: Any, X: pd.DataFrame, y: pd.Series, features: list[str], orders: Orders) -> float:
     tables = [shuffled_solution(X, features, order) for order in orders]
     return model.score(X, y) - np.mean([model.fit(table, y).score(table, y) for table in tables])
+
+
+@score_drop.mistake("`y` has moved with the feature, which keeps the two in step. Leave `y` alone.")
+def _(model: Any, X: pd.DataFrame, y: pd.Series, features: list[str], orders: Orders) -> float:
+    scores = [model.score(shuffled_solution(X, features, order), y.iloc[order]) for order in orders]
+    return model.score(X, y) - np.mean(scores)
 
 
 def gain_shares_solution(nodes: pd.DataFrame, n_features: int) -> np.ndarray:
@@ -245,6 +259,13 @@ def _judge_groups(got: Any, expected: Groups, distances: pd.DataFrame, cut: floa
         return "Every feature belongs in exactly one group, even if it is alone there."
     if any(isinstance(group, str) for group in got):
         return "Each group should be a list of names, even a group of one."
+    if len(got) < len(expected):
+        return (
+            "Too much has been joined. Two groups are as far apart as the mean over all pairs with "
+            "one member from each: not their nearest pair, and with no pair from inside a group."
+        )
+    if len(got) > len(expected):
+        return "Too little has been joined. Go on until no two groups are within the cut."
     return sorted(map(sorted, got)) == expected or "These are not the groups that the rule gives."
 
 

@@ -84,28 +84,28 @@ def _(X: np.ndarray, y: np.ndarray, features: Features) -> Split:
     return next(filter(None, (choose(X, y, [j]) for j in features[::-1])), None)
 
 
+@best_among.mistake("That is `best_cut`'s own pair. The tree needs the column, not its gain.")
+def _(X: np.ndarray, y: np.ndarray, features: Features) -> tuple[float, float] | None:
+    split = choose(X, y, features)
+    return None if split is None else best_cut(X[:, split[0]], y)
+
+
 def grow_solution(
     X: np.ndarray, y: np.ndarray, n_drawn: int, max_depth: int, rng: np.random.Generator
 ) -> Node:
-    # The inner function is the whole answer; the outer one keeps it from replacing yours.
-    def grow(
-        X: np.ndarray, y: np.ndarray, n_drawn: int, max_depth: int, rng: np.random.Generator
-    ) -> Node:
-        if max_depth == 0:
-            return y.mean()
-        split = choose(X, y, rng.choice(X.shape[1], n_drawn, replace=False))
-        if split is None:
-            return y.mean()
-        feature, threshold = split
-        left = X[:, feature] <= threshold
-        return {  # the children get every column, and make their own draws
-            "feature": feature,
-            "threshold": threshold,
-            "left": grow(X[left], y[left], n_drawn, max_depth - 1, rng),
-            "right": grow(X[~left], y[~left], n_drawn, max_depth - 1, rng),
-        }
-
-    return grow(X, y, n_drawn, max_depth, rng)
+    if max_depth == 0:
+        return y.mean()
+    split = choose(X, y, rng.choice(X.shape[1], n_drawn, replace=False))
+    if split is None:
+        return y.mean()
+    feature, threshold = split
+    left = X[:, feature] <= threshold
+    return {  # the children get every column, and make their own draws
+        "feature": feature,
+        "threshold": threshold,
+        "left": grow_solution(X[left], y[left], n_drawn, max_depth - 1, rng),
+        "right": grow_solution(X[~left], y[~left], n_drawn, max_depth - 1, rng),
+    }
 
 
 _SAME_DRAW = (
@@ -266,6 +266,14 @@ def _(predictions: np.ndarray, y: np.ndarray) -> float:
     return error_correlation_solution(np.abs(predictions - y), 0 * y)
 
 
+@error_correlation.mistake(
+    "This correlates rows with rows. `np.corrcoef` wants a line for each tree, as you were given."
+)
+def _(predictions: np.ndarray, y: np.ndarray) -> float:
+    with np.errstate(invalid="ignore"):
+        return error_correlation_solution((predictions - y).T, np.zeros(len(predictions)))
+
+
 def error_parts_solution(predictions: np.ndarray, y: np.ndarray) -> Parts:
     variance = predictions.var(axis=0, ddof=1).mean()  # the training set changes
     own = predictions.var(axis=1, ddof=1).mean()  # only the tree changes
@@ -323,3 +331,17 @@ def _(predictions: np.ndarray, y: np.ndarray) -> Parts:
     rest, shared, own = error_parts_solution(predictions, y)
     variance = predictions.var(ddof=1)
     return rest + shared + own - variance, variance - own, own
+
+
+@error_parts.mistake(
+    "Those are the three quantities that you start from. Subtract to get parts that do not overlap."
+)
+def _(predictions: np.ndarray, y: np.ndarray) -> Parts:
+    rest, shared, own = error_parts_solution(predictions, y)
+    return rest + shared + own, shared + own, own
+
+
+@error_parts.mistake("The parts are right, but the shared one should come before the tree's own.")
+def _(predictions: np.ndarray, y: np.ndarray) -> Parts:
+    rest, shared, own = error_parts_solution(predictions, y)
+    return rest, own, shared
