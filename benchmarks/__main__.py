@@ -16,6 +16,7 @@ SUITES = [
     "forests",
     "forest_quality",
     "sweeps",
+    "rivals",
     "adaboost",
     "categories",
     "bills",
