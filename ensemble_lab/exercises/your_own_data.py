@@ -41,6 +41,16 @@ def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
     return np.mean((1 - np.sum(actual * probabilities, axis=1)) ** 2)
 
 
+@brier.mistake("Those are the right scores, one for each row. Now average them.")
+def _(actual: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    return np.sum((actual - probabilities) ** 2, axis=1)
+
+
+@brier.mistake("That adds up the sizes of the differences. The Brier score squares them.")
+def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    return np.mean(np.sum(np.abs(actual - probabilities), axis=1))
+
+
 def simplest_contender_solution(errors: pd.DataFrame) -> str:
     best = errors.mean().idxmin()
     gaps = errors.sub(errors[best], axis=0)  # fold by fold, so that a hard fold cancels out
@@ -55,6 +65,10 @@ simplest_contender = Exercise(
         (pd.DataFrame({"tree": [9, 8, 9], "forest": [5, 6, 4]}),),
         (pd.DataFrame({"tree": [3, 4, 5, 4], "forest": [6, 6, 7, 8], "booster": [4, 4, 5, 5]}),),
         (pd.DataFrame({"tree": [11, 24, 31, 44, 52], "forest": [10, 20, 30, 40, 50]}),),
+        # The tree trails by 1.1, 1.3 and 1.7 standard errors, so too narrow a margin shows.
+        (pd.DataFrame({"tree": [9, 22, 33], "forest": [10, 20, 30]}),),
+        (pd.DataFrame({"tree": [9, 23, 34], "forest": [10, 20, 30]}),),
+        (pd.DataFrame({"tree": [10, 22, 34], "forest": [10, 20, 30]}),),
     ],
 )
 
@@ -78,3 +92,27 @@ def _(errors: pd.DataFrame) -> str:
 def _(errors: pd.DataFrame) -> str:
     gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
     return (gaps.mean() <= 2 * gaps.std()).idxmax()
+
+
+@simplest_contender.mistake(
+    "That allows a gap of one standard error. A contender may trail by two."
+)
+def _(errors: pd.DataFrame) -> str:
+    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (gaps.mean() <= gaps.sem()).idxmax()
+
+
+@simplest_contender.mistake(
+    "That divides by the number of folds. A standard error divides by its square root."
+)
+def _(errors: pd.DataFrame) -> str:
+    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (gaps.mean() <= 2 * gaps.std() / len(gaps)).idxmax()
+
+
+@simplest_contender.mistake(
+    "The standard error is a little too small. `np.std` uses `ddof=0` unless told otherwise."
+)
+def _(errors: pd.DataFrame) -> str:
+    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (gaps.mean() <= 2 * gaps.std(ddof=0) / np.sqrt(len(gaps))).idxmax()
