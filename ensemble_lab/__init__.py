@@ -36,6 +36,8 @@ __all__ = list(HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("datasets", "plots"):
+        return import_module(f".{name}", __name__)
     if name not in HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{HOMES[name]}", __name__), name)
