@@ -18,7 +18,7 @@ from .engine.notices import progress
 from .inputs import Schema, as_numbers, as_table, as_target
 
 Point = dict[str, Any]  # at least a "cost" and an "error"
-DOUBTS = np.array([0.1, 0.3, 0.6])  # as shares of the starting doubt
+DOUBTS = np.array([0.06, 0.2, 0.45])  # as shares of the starting doubt
 STRIDE = 6  # the factor by which the search widens its range
 
 
