@@ -3,7 +3,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 
 from ensemble_lab.inputs import nearest
@@ -55,6 +54,8 @@ def plot_heat_map(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a score over two parameters, with its value written in each cell."""
+    import seaborn as sns  # late, because it loads ipywidgets and most notebooks never need it
+
     table = _arrange(results, x, y, score)[1].T
     if ax is None:
         _, ax = plt.subplots()
