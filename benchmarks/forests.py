@@ -15,7 +15,7 @@ from .timing import geometric_mean, print_table, race
 N_TREES = {
     "California": 30,
     "King County": 20,
-    "flights": 6,
+    "flights": 12,
     "Adult": 50,
     "spambase": 100,
     "digits": 100,

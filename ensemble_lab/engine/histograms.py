@@ -84,9 +84,11 @@ def fill_from_rows(
 def fill_one_feature(
     histogram: np.ndarray, codes: np.ndarray, rows: np.ndarray, row_sums: np.ndarray
 ) -> None:
-    for column in range(0, row_sums.shape[1], 4):
-        for i in range(len(rows)):
-            add_four(histogram, codes[rows[i]], row_sums, rows[i], column)
+    for i in range(len(rows)):
+        row, code = rows[i], codes[rows[i]]
+        add_four(histogram, code, row_sums, row, 0)
+        for four in range(1, row_sums.shape[1] >> 2):  # only with several outputs
+            add_four(histogram, code, row_sums, row, 4 * four)
 
 
 @inlined
@@ -135,12 +137,12 @@ def list_occupied(
 def sort_rows(codes: np.ndarray, rows: np.ndarray, work: Workspace) -> None:
     """Put a few rows into `work.order` by their codes, and those codes into `work.codes`."""
     for i in range(len(rows)):
-        work.unsorted[i] = codes[rows[i]]
+        work.unsorted[i] = np.int64(codes[rows[i]]) << 32 | i  # the position breaks ties
     for i in range(len(rows)):
-        code, place = work.unsorted[i], np.uint32(0)
+        key, place = work.unsorted[i], np.uint64(0)
         for j in range(len(rows)):
-            place += np.uint32(work.unsorted[j] < code + np.uint32(j < i))
-        work.order[place], work.codes[place] = rows[i], code
+            place += np.uint64(work.unsorted[j] < key)
+        work.order[place], work.codes[place] = rows[i], key >> 32
 
 
 @inlined

@@ -70,7 +70,7 @@ def try_feature(
     node: int, feature: int, to_beat: float, noise: float, bins: Bins, rules: Rules, work: Workspace
 ) -> float:
     """If the feature has a cut that beats `to_beat`, note it. Return the better score."""
-    bud, total, codes = work.buds[node], work.sums[node], bins.by_feature[feature]
+    bud, codes = work.buds[node], bins.by_feature[feature]
     rows = work.rows[bud.start : bud.stop]
     first, stop = bins.first_bin[feature], bins.first_bin[feature + 1]
     is_category = bins.n_levels[feature] > 0
@@ -89,7 +89,27 @@ def try_feature(
 
     if line_codes[0] == line_codes[length - 1]:
         bud.constant |= bit_of(feature)
+    else:
+        line = sums, line_codes, length
+        to_beat = try_line(node, feature, is_category, line, to_beat, noise, rules, work)
+    if bud.slot == NO_SLOT and not by_row:
+        clear(sums, work.order[:length])
+    return to_beat
 
+
+@inlined
+def try_line(
+    node: int,
+    feature: int,
+    is_category: bool,
+    lined_up: tuple[np.ndarray, np.ndarray, int],
+    to_beat: float,
+    noise: float,
+    rules: Rules,
+    work: Workspace,
+) -> float:
+    """Try each cut of a line: `sums[work.order]`, with their codes and their number."""
+    bud, total, (sums, line_codes, length) = work.buds[node], work.sums[node], lined_up
     # Missing values try both sides: they lead the line, and a copy of them ends it.
     n_missing = 0
     while n_missing < length and line_codes[n_missing] == MISSING:
@@ -108,9 +128,6 @@ def try_feature(
             bud.feature, bud.last_left, bud.first_right = feature, line[n_left - 1], line[n_left]
             missing_left = shift == 0 if n_missing else left_is_larger
             note_route(work.routes[node], line, n_left, missing_left, is_category)
-
-    if bud.slot == NO_SLOT and not by_row:
-        clear(sums, work.order[:length])
     return to_beat
 
 
@@ -132,7 +149,7 @@ def best_cut(
     both = total[HESSIAN] + 2 * rules.reg_lambda
     step, least = total[RESIDUAL] / both, work.state[0].min_hessian + rules.reg_lambda
     bar = (to_beat + TIE * abs(to_beat) + noise if to_beat > -np.inf else -1.0) / both
-    more_outputs = range(RESIDUAL + 1, RESIDUAL + work.n_outputs)
+    more_outputs = range(np.uint64(RESIDUAL + 1), np.uint64(RESIDUAL + work.n_outputs))
     for column in more_outputs:
         work.left_sums[column] = 0.0
     n_left, left_weight = 0, 0.0

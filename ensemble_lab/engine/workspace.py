@@ -121,7 +121,7 @@ def make_workspace(bins: Bins, rules: Rules, n_outputs: int) -> Workspace:
         touched=np.zeros(most_bins // 64 + 1, np.uint64),
         order=np.empty(longest_line, np.uint32),
         codes=np.empty(longest_line, np.uint32),
-        unsorted=np.empty(longest_line, np.uint32),
+        unsorted=np.empty(longest_line, np.int64),
         keys=np.empty(most_bins),
         left_sums=np.empty(width),
         features=np.arange(n_features, dtype=np.uint32),
