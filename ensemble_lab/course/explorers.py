@@ -1,6 +1,7 @@
 """A figure that redraws as its controls move."""
 
 import base64
+import gc
 import inspect
 import io
 from collections.abc import Callable
@@ -83,6 +84,11 @@ def explore(draw: Callable[..., Any], /, **controls: Any) -> Explorer:
     return a sentence to put under the picture. Each control is a range, a list, a dict from labels
     to values, or a bool, and opens at `draw`'s default.
     """
+    # Figures make much garbage, and each full collection would stall a slider while it searched
+    # all the libraries' objects. Frozen objects are left out of the search.
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
     return Explorer(draw, controls)
 
 
