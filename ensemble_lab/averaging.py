@@ -26,9 +26,10 @@ class RunningMean:
     def __init__(self, n_rows: int, n_outputs: int) -> None:
         self.totals, self.votes = np.zeros((n_rows, n_outputs)), np.zeros(n_rows)
 
-    def add(self, outputs: np.ndarray, asked: np.ndarray) -> None:
+    def add(self, outputs: np.ndarray, asked: np.ndarray, n_members: int = 1) -> None:
+        """Take in the summed outputs of some members, for the rows that they were asked about."""
         self.totals += outputs * asked[:, np.newaxis]
-        self.votes += asked
+        self.votes += n_members * asked
 
     def result(self) -> tuple[np.ndarray, np.ndarray]:
         """The means, NaN for a row that no member was asked about; and which rows have one."""
@@ -89,6 +90,9 @@ class Averaging(Model, ABC):
     @abstractmethod
     def _output(self, member: Any, table: Any) -> np.ndarray:
         """A column of predictions, or one of probabilities for each class."""
+
+    @abstractmethod
+    def _total_output(self, members: list[Any], table: Any) -> np.ndarray: ...
 
     @abstractmethod
     def _mean_output(self, X: Any) -> np.ndarray: ...

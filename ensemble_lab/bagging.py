@@ -95,11 +95,13 @@ class Bagging(Averaging):
             shares[np.arange(len(table)), classes[estimator.predict(table)]] = 1
         return shares
 
+    def _total_output(self, members: list[Member], table: Any) -> np.ndarray:
+        outputs = in_threads(lambda member: self._output(member, table), members, self._n_threads)
+        return sum(outputs, np.zeros(1))
+
     def _mean_output(self, X: Any) -> np.ndarray:
         self._require_fitted()
-        table, members = self._table(X), self._members
-        outputs = in_threads(lambda member: self._output(member, table), members, self._n_threads)
-        return sum(outputs, np.zeros(1)) / len(members)
+        return self._total_output(self._members, self._table(X)) / len(self.estimators_)
 
 
 class BaggingRegressor(AveragingRegressor, Bagging):

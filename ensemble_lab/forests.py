@@ -45,6 +45,9 @@ class Forest(Averaging, TreeModel):
     def _output(self, member: Tree, table: np.ndarray) -> np.ndarray:
         return member.predict(table)
 
+    def _total_output(self, members: list[Tree], table: np.ndarray) -> np.ndarray:
+        return TreeSum(members, self._n_outputs).predict(table)
+
     def _mean_output(self, X: Any) -> np.ndarray:
         matrix = self._encode(X)
         return self._sum.predict(matrix, self._n_threads) / len(self.trees_)

@@ -1,6 +1,7 @@
 """One fit on one fold, and the scores of all the settings that it serves."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from .diagnosis import Diagnosis
 from .grid import Group, configure, reads_only_outputs
 
 Scores = dict[str, float]
+BATCH_SIZE = 25
 
 
 class Fold(NamedTuple):
@@ -63,7 +65,7 @@ def score_average(
     scorer: Any,
     diagnose: bool,
 ) -> Iterator[tuple[tuple[int, int | None], Scores]]:
-    """Score each (size, depth) as the members arrive. No member is kept."""
+    """Score each (size, depth) as the members arrive. They are not kept."""
     sizes, depths = zip(*cells, strict=True)
     model.set_params(n_estimators=max(sizes))
     deepest_first = sorted(set(depths), key=lambda depth: -(depth or np.inf))
@@ -77,16 +79,29 @@ def score_average(
     means = {depth: RunningMean(len(valid.y), model._n_outputs) for depth in totals}
     diagnoses = {depth: Diagnosis(model, valid.y, partial(score, valid)) for depth in totals}
 
+    # Members are walked a batch at a time, unless each has to be seen by itself.
+    batch, batch_size = [], 1 if out_of_bag or diagnose else BATCH_SIZE
     for size, (member, counts) in enumerate(model._fit_members(sample, train_table), 1):
+        batch.append(member)
+        if len(batch) < batch_size and size not in sizes:
+            continue
+        members, batch = batch, []
         asked = counts == 0 if out_of_bag else np.ones(len(valid.y), bool)
         for depth in deepest_first:
-            member = member if depth == deepest_first[0] else member.cut_short(depth)
-            on_train = model._output(member, train_table)
-            on_valid = on_train if out_of_bag else model._output(member, valid_table)
+            if depth != deepest_first[0]:
+                # A walk takes at most `depth` steps, so only a diagnosis needs the nodes cut off.
+                members = [
+                    tree.cut_short(depth)
+                    if diagnose
+                    else replace(tree, depth=min(depth, tree.depth))
+                    for tree in members
+                ]
+            on_train = model._total_output(members, train_table)
+            on_valid = on_train if out_of_bag else model._total_output(members, valid_table)
             totals[depth] += on_train
-            means[depth].add(on_valid, asked)
+            means[depth].add(on_valid, asked, len(members))
             if diagnose:
-                diagnoses[depth].add(member, on_valid, asked)
+                diagnoses[depth].add(members[0], on_valid, asked)
             if (size, depth) in cells:
                 mean, scored = means[depth].result()
                 warn_if_never_out_of_bag(scored)
