@@ -9,7 +9,7 @@ from .boosters import OURS, entrants
 from .tables import table
 from .timing import geometric_mean, print_table, race
 
-# (table, depth, rounds). The engine was tuned on California, Adult and a million normal rows.
+# (table, depth, rounds).
 CASES = [
     *((name, depth, 100) for name in ("California", "Adult") for depth in (3, 6)),
     *((name, 6, 100) for name in ("King County", "bike sharing", "flights", "spambase", "digits")),
