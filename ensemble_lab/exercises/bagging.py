@@ -7,6 +7,12 @@ from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 
 from ensemble_lab.course import Exercise
+from ensemble_lab.exercises._habits import (
+    NOT_CLONED,
+    OTHER_GENERATOR,
+    CloningExercise,
+    SeededExercise,
+)
 from ensemble_lab.trees import TreeRegressor
 
 
@@ -133,11 +139,16 @@ def _judge_bags(
     return bool(fair and even) or "On every draw, every row should have the same chance."
 
 
-draw_bags = Exercise(
+draw_bags = SeededExercise(
     draw_bags_solution,
     cases=[(*size, np.random.default_rng(0)) for size in [(6, 3), (5, 400), (500, 4)]],
     judge=_judge_bags,
 )
+
+
+@draw_bags.mistake(OTHER_GENERATOR)
+def _(n_rows: int, n_bags: int, rng: np.random.Generator) -> np.ndarray:
+    return draw_bags_solution(n_rows, n_bags, np.random.default_rng(0))
 
 
 @draw_bags.mistake(_ROW_NUMBERS)
@@ -193,7 +204,12 @@ def _bagging_cases() -> list[tuple[Any, ...]]:
     ]
 
 
-bagging = Exercise(bagging_solution, cases=_bagging_cases)
+bagging = CloningExercise(bagging_solution, cases=_bagging_cases)
+
+
+@bagging.mistake(NOT_CLONED)
+def _(model: Any, X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: Any) -> np.ndarray:
+    return np.mean([model.fit(X, y, sample_weight=bag).predict(X_new) for bag in counts], axis=0)
 
 
 def _each(model: Any, X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: Any) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ensemble_lab.course import Exercise
+from ensemble_lab.exercises._habits import OTHER_GENERATOR, SeededExercise
 
 Split = tuple[int, float] | None
 Node = dict[str, Any] | float
@@ -161,7 +162,7 @@ def _could_be_grown(
     return _REPEATS if max(ranks, default=0) > X.shape[1] - n_drawn else True
 
 
-grow = Exercise(
+grow = SeededExercise(
     grow_solution,
     cases=lambda: [
         (X, y, n_drawn, max_depth, np.random.default_rng(0))
@@ -189,6 +190,11 @@ def _grow_with(X: np.ndarray, y: np.ndarray, depth: int, draw: Callable[[], Feat
         "left": _grow_with(X[left], y[left], depth - 1, draw),
         "right": _grow_with(X[~left], y[~left], depth - 1, draw),
     }
+
+
+@grow.mistake(OTHER_GENERATOR)
+def _(X: np.ndarray, y: np.ndarray, n_drawn: int, max_depth: int, rng: Any) -> Node:
+    return grow_solution(X, y, n_drawn, max_depth, np.random.default_rng())
 
 
 @grow.mistake(_SAME_DRAW)

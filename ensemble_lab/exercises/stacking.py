@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 
 from ensemble_lab import TreeRegressor
 from ensemble_lab.course import Exercise
+from ensemble_lab.exercises._habits import NOT_CLONED, CloningExercise
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 Pair = tuple[Any, Any]
@@ -127,7 +128,12 @@ def _out_of_fold_cases() -> list[tuple[Any, ...]]:
     ]
 
 
-out_of_fold = Exercise(out_of_fold_solution, cases=_out_of_fold_cases)
+out_of_fold = CloningExercise(out_of_fold_solution, cases=_out_of_fold_cases)
+
+
+@out_of_fold.mistake(NOT_CLONED)
+def _(model: Any, X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray:
+    return out_of_fold_solution(model.fit(X, y), X, y, folds)
 
 
 @out_of_fold.mistake("The model has learnt from the rows that it predicts. That is the leak.")
@@ -173,7 +179,7 @@ def _stack_cases() -> list[tuple[Any, ...]]:
     ]
 
 
-stack = Exercise(stack_solution, cases=_stack_cases)
+stack = CloningExercise(stack_solution, cases=_stack_cases)
 
 
 def _predict_all(models: list[Any], X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
@@ -185,6 +191,11 @@ def _fit_combiner(
 ) -> Any:
     table = np.column_stack([out_of_fold_solution(model, X, y, folds) for model in models])
     return clone(combiner).fit(table, y)
+
+
+@stack.mistake(NOT_CLONED)
+def _(models: Any, combiner: Any, X: Any, y: Any, folds: Folds, X_new: Any) -> np.ndarray:
+    return stack_solution([model.fit(X, y) for model in models], combiner, X, y, folds, X_new)
 
 
 @stack.mistake("Your combiner learns from predictions for rows that the members have seen.")

@@ -9,6 +9,7 @@ from sklearn.metrics import mean_absolute_error
 
 from ensemble_lab import TreeRegressor
 from ensemble_lab.course import Exercise
+from ensemble_lab.exercises._habits import NOT_CLONED, CloningExercise
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
@@ -150,7 +151,12 @@ def _fold_cases() -> list[tuple[Any, ...]]:
     ]
 
 
-fold_errors = Exercise(fold_errors_solution, cases=_fold_cases)
+fold_errors = CloningExercise(fold_errors_solution, cases=_fold_cases)
+
+
+@fold_errors.mistake(NOT_CLONED)
+def _(model: Any, X: pd.DataFrame, y: pd.Series, folds: Folds) -> list[float]:
+    return fold_errors_solution(model.fit(X, y), X, y, folds)
 
 
 @fold_errors.mistake("You score the model on the rows that it learnt from. Which has it not seen?")

@@ -1,5 +1,6 @@
 """Plain loops, another way of drawing, and weights in place of repeated rows."""
 
+from copy import deepcopy
 from itertools import combinations
 from statistics import correlation, fmean, pvariance
 
@@ -15,7 +16,8 @@ def draw_bags(n_rows, n_bags, rng):
 
 
 def bagging(model, X, y, counts, X_new):
-    return sum(model.fit(X, y, sample_weight=bag).predict(X_new) for bag in counts) / len(counts)
+    members = [deepcopy(model).fit(X, y, sample_weight=bag) for bag in counts]
+    return sum(member.predict(X_new) for member in members) / len(counts)
 
 
 def out_of_bag(each, counts):
