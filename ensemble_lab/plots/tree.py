@@ -75,6 +75,8 @@ def plot_tree(
     feature_names : replace the names that the model was fitted with.
     ax : the tree shrinks to fit it. Without one, a figure is made to the tree's size.
     """
+    # CatBoost sends every missing value to one side by rule, so it has no learnt routes to mark.
+    learns_routes = not any(kind.__module__.startswith("catboost") for kind in type(model).__mro__)
     model = read_model(model)
     if not -(n_trees := len(model.trees_)) <= index < n_trees:
         raise IndexError(f"No tree {index}: the model has {count(n_trees, 'tree', 'trees')}.")
@@ -86,7 +88,8 @@ def plot_tree(
         raise ValueError(f"max_depth must be None or at least 0, not {max_depth}.")
     encoded = None if row is None else schema.encode(schema.one_row(row))[0]
     path = set() if encoded is None else set(tree.path(encoded))
-    wording = TreeWording(tree, model, names, encoded)
+    follows_a_gap = encoded is not None and bool(np.isnan(encoded).any())
+    wording = TreeWording(tree, model, names, encoded, marks_gaps=learns_routes or follows_a_gap)
 
     boxes = _unfold(wording, max_depth)
     for box in boxes:

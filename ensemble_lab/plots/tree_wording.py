@@ -24,6 +24,7 @@ class TreeWording:
     model: Any  # as `read_model` gives it
     names: Sequence[Any]
     row: np.ndarray | None
+    marks_gaps: bool = True
 
     @property
     def schema(self) -> Schema:
@@ -70,7 +71,7 @@ class TreeWording:
     def missing_answer(self, node: int) -> str | None:
         """The answer for a missing value, if the tree learned to send it to the smaller child."""
         tree = self.tree
-        if self.question(node) in ([_IS_PRESENT], [_IS_MISSING]):
+        if not self.marks_gaps or self.question(node) in ([_IS_PRESENT], [_IS_MISSING]):
             return None
         left, right = tree.weight[[tree.left[node], tree.right[node]]]
         goes_left = tree.missing_left[node]
