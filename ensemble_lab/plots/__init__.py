@@ -5,6 +5,7 @@ from ensemble_lab.plots.explanations import plot_dendrogram, plot_importances, p
 from ensemble_lab.plots.fit import plot_fit
 from ensemble_lab.plots.frontier import plot_frontier
 from ensemble_lab.plots.regions import plot_regions
+from ensemble_lab.plots.samples import plot_classes, plot_folds
 from ensemble_lab.plots.style import (
     BLACK,
     BLUE,
@@ -37,9 +38,11 @@ __all__ = [
     "RED",
     "SKY",
     "YELLOW",
+    "plot_classes",
     "plot_curves",
     "plot_dendrogram",
     "plot_fit",
+    "plot_folds",
     "plot_frontier",
     "plot_heat_map",
     "plot_importances",

@@ -67,6 +67,8 @@ def plot_curves(
         ax.set_xticks(positions, [_short(setting) for setting in settings], parse_math=False)
     elif log_x:
         ax.set_xscale("log")
+        if values.min() >= 1:  # counts read better as 100 than as a power of ten
+            ax.xaxis.set_major_formatter("{x:,g}")
     elif values.dtype.kind != "f":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if log_y:

@@ -1,5 +1,6 @@
 """Pictures of what a model relies on, how one prediction adds up, and which features repeat."""
 
+from collections.abc import Collection
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -19,11 +20,12 @@ def plot_importances(
     errors: Any = None,
     *,
     top: int = 15,
+    highlight: Collection[Any] = (),
     xlabel: str = "Importance",
     title: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the `top` features as bars.
+    """Draw the `top` features as bars, in orange for those named in `highlight`.
 
     `importances` is the result of `oob_permutation_importance`, whose standard errors become
     error bars, or a Series by feature, with `errors` in the same order if there are any.
@@ -33,7 +35,11 @@ def plot_importances(
     shown = np.argsort(-importances.to_numpy(), kind="stable")[:top]
     ax = _rows_of(importances.index[shown], ax)
     bars = None if errors is None else np.asarray(errors)[shown]
-    ax.barh(range(len(shown)), importances.iloc[shown], xerr=bars, color=BLUE, ecolor=INK)
+    marked = importances.index[shown].isin(highlight)
+    colours = np.where(marked, ORANGE, BLUE)
+    ax.barh(range(len(shown)), importances.iloc[shown], xerr=bars, color=colours, ecolor=INK)
+    for place in np.flatnonzero(marked):  # a bar may be too short to show its colour
+        ax.get_yticklabels()[place].set(color=ORANGE, weight="bold")
     ax.axvline(0, color=GREY, linewidth=1)
     label_axes(ax, xlabel, title=title)
     return ax

@@ -26,6 +26,7 @@ def use_style() -> None:
         {
             "figure.figsize": (7, 4),
             "figure.dpi": 90,
+            "figure.titleweight": "bold",
             # Fixed margins and title height: automatic ones measure every label on each redraw.
             "figure.subplot.left": 0.11,
             "figure.subplot.right": 0.97,

@@ -9,7 +9,17 @@ from matplotlib.text import Text
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ensemble_lab.datasets import cubic, load_penguins, make_cubic
-from ensemble_lab.plots import BLUE, GREEN, ORANGE, plot_curves, plot_fit, plot_regions, tint
+from ensemble_lab.plots import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    plot_classes,
+    plot_curves,
+    plot_fit,
+    plot_folds,
+    plot_regions,
+    tint,
+)
 
 CORNERS = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
 
@@ -132,3 +142,22 @@ def test_names_show_as_typed(plot, name):
 def test_errors_name_their_cause(plot, message):
     with pytest.raises(ValueError, match=message):
         plot()
+
+
+def test_classes_share_their_bins_and_add_up_their_weights():
+    ax = plot_classes([0, 1, 3, 4], [0, 0, 0, 1], ["well", "ill"], weights=[1, 1, 1, 5], bins=2)
+    assert [patch.get_data().values.tolist() for patch in ax.patches] == [[2, 1], [0, 5]]
+    assert [patch.get_data().edges.tolist() for patch in ax.patches] == [[0, 2, 4]] * 2
+    assert legend_labels(ax) == ["well", "ill"]
+
+
+def test_each_fold_has_a_line_of_its_own():
+    ax = plot_folds(iter([([0], [1]), ([0, 1], [2])]))
+    marks = [line.get_xydata().tolist() for line in ax.lines]
+    assert marks == [[[0, 1]], [[1, 1]], [[0, 2], [1, 2]], [[2, 2]]]
+
+
+def test_a_logarithmic_axis_of_counts_has_plain_numbers():
+    ax = plot_curves([1, 10, 1000], {"error": [3, 2, 1]}, log_x=True)
+    ax.figure.canvas.draw()
+    assert {"1", "100", "1,000"} <= {label.get_text() for label in ax.get_xticklabels()}

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from catboost import CatBoostRegressor
+from matplotlib.colors import to_hex
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
@@ -49,6 +50,13 @@ def test_a_sweep_plot_never_averages_over_a_hidden_parameter():
         plots.plot_sweep(RESULTS, "max_depth")
     with pytest.raises(ValueError, match="Did you mean 'max_depth'"):
         plots.plot_sweep(RESULTS, "maxdepth")
+
+
+def test_highlighted_importances_are_orange():
+    ax = plots.plot_importances(pd.Series([1, 3, 2], NAMES), highlight=["<b>"])
+    colours = [to_hex(bar.get_facecolor()).upper() for bar in ax.patches]
+    assert colours == [plots.BLUE, plots.ORANGE, plots.BLUE]
+    assert ax.get_yticklabels()[1].get_color() == plots.ORANGE
 
 
 def test_importances_are_sorted_with_their_errors():
@@ -98,6 +106,16 @@ def test_a_librarys_tree_is_drawn_in_its_own_terms(model, words):
     X = pd.DataFrame({"cost_$_in_$": np.arange(6.0)})
     ax = plots.plot_tree(model.fit(X, [0, 0, 0, 9, 9, 9]), row=X.iloc[3])
     assert words | {"cost_$_in_$", "this row: 3"} <= {text.get_text() for text in ax.texts}
+
+
+def test_catboosts_rule_for_gaps_is_shown_only_to_a_row_that_has_one():
+    X = pd.DataFrame({"x": np.arange(6.0)})
+    exact = {"random_strength": 0, "bootstrap_type": "No"}
+    model = CatBoostRegressor(iterations=1, depth=1, verbose=0, allow_writing_files=False, **exact)
+    model.fit(X, [0, 0, 9, 9, 9, 9])
+    assert not any("missing" in text.get_text() for text in plots.plot_tree(model).texts)
+    followed = plots.plot_tree(model, row=[np.nan])
+    assert "weight 6; missing → yes" in [text.get_text() for text in followed.texts]
 
 
 def test_frontiers_are_steps_in_order_of_cost():
