@@ -15,45 +15,62 @@ Explanation = tuple[float, np.ndarray]
 Guess = Callable[[set[int]], float]
 
 
-def spread_solution(each: np.ndarray) -> np.ndarray:
-    return each.std(axis=0)  # axis 0 runs over the trees, so one number is left for each house
+def spreads_needed_solution(
+    actual: np.ndarray, predicted: np.ndarray, spread: np.ndarray, share: float
+) -> float:
+    reach = np.sort(np.abs(actual - predicted) / spread)  # the spreads that each house needs
+    n_caught = int(np.ceil(share * len(reach)))
+    return reach[n_caught - 1]
 
 
-spread = Exercise(
-    spread_solution,
+_FOUR_HOUSES = np.array([[310.0, 480, 130, 700], [300, 500, 100, 900], [10, 40, 10, 100]])
+_SEVEN_HOUSES = np.array(
+    [
+        [210.0, 395, 640, 330, 905, 480, 150],
+        [250, 400, 520, 360, 800, 610, 170],
+        [25, 50, 30, 60, 150, 20, 8],
+    ]
+)
+
+spreads_needed = Exercise(
+    spreads_needed_solution,
     cases=[
-        (np.array([[300.0, 500, 100], [320, 500, 200]]),),
-        (np.array([[1.0, 4], [2, 4], [9, 7]]),),
-        (np.array([[5.0], [1], [2], [8]]),),
+        (*_FOUR_HOUSES, 0.75),
+        (*_FOUR_HOUSES, 1.0),
+        (*_SEVEN_HOUSES, 0.6),
+        (*_SEVEN_HOUSES, 0.8),
     ],
 )
 
 
-@spread.mistake(
-    "That gives a number for each tree: how its houses differ. Go along the other axis."
+@spreads_needed.mistake("A price far below the prediction is as hard to catch as one far above.")
+def _(actual: np.ndarray, predicted: np.ndarray, spread: np.ndarray, share: float) -> float:
+    return np.quantile((actual - predicted) / spread, share, method="inverted_cdf")
+
+
+@spreads_needed.mistake("That is a miss in k$. Measure each house's miss in its own spreads.")
+def _(actual: np.ndarray, predicted: np.ndarray, spread: np.ndarray, share: float) -> float:
+    return spreads_needed_solution(actual, predicted, np.ones(len(spread)), share)
+
+
+@spreads_needed.mistake(
+    "`np.quantile` lands between two houses, which catches no more than the lower of them does. "
+    "Sort, and count how many houses you need."
 )
-def _(each: np.ndarray) -> np.ndarray:
-    return each.std(axis=1)
+def _(actual: np.ndarray, predicted: np.ndarray, spread: np.ndarray, share: float) -> float:
+    return np.quantile(np.abs(actual - predicted) / spread, share)
 
 
-@spread.mistake("That pools the whole table into one number. Each house needs its own.")
-def _(each: np.ndarray) -> float:
-    return each.std()
+@spreads_needed.mistake("Positions start at 0, so the third smallest is at position 2.")
+def _(actual: np.ndarray, predicted: np.ndarray, spread: np.ndarray, share: float) -> float:
+    return np.sort(np.abs(actual - predicted) / spread)[math.ceil(share * len(spread))]
 
 
-@spread.mistake("That is the variance, which is in squared units. One step is missing.")
-def _(each: np.ndarray) -> np.ndarray:
-    return each.var(axis=0)
-
-
-@spread.mistake("You divide by M - 1, as pandas does unless told otherwise. Here we divide by M.")
-def _(each: np.ndarray) -> np.ndarray:
-    return each.std(axis=0, ddof=1)
-
-
-@spread.mistake("That is the standard error of the mean. We want how far single trees stray.")
-def _(each: np.ndarray) -> np.ndarray:
-    return each.std(axis=0) / np.sqrt(len(each))
+@spreads_needed.mistake(
+    "A share need not come to a whole number of houses. To catch at least that share, round up."
+)
+def _(actual: np.ndarray, predicted: np.ndarray, spread: np.ndarray, share: float) -> float:
+    return np.sort(np.abs(actual - predicted) / spread)[int(share * len(spread)) - 1]
 
 
 def dependence_solution(

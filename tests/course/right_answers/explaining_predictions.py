@@ -6,8 +6,9 @@ from math import comb
 import numpy as np
 
 
-def spread(each):
-    return [np.sqrt(np.mean((house - house.mean()) ** 2)) for house in each.T]
+def spreads_needed(actual, predicted, spread, share):
+    ratios = abs(predicted - actual) / spread
+    return min(ratio for ratio in ratios if np.mean(ratios <= ratio) >= share)
 
 
 def dependence(predict, X, feature, grid):
