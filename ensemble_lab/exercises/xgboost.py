@@ -262,7 +262,7 @@ def _(X: Array, g: Array, h: Array, max_depth: int, params: Params) -> Node:
 
 
 def class_probabilities_solution(steps: Array, n_classes: int) -> Array:
-    scores = steps.reshape(-1, n_classes).sum(axis=0)  # a row for each round, before the sum
+    scores = steps.reshape(-1, n_classes).sum(axis=0)  # a line for each round, before the sum
     return np.exp(scores) / np.exp(scores).sum()
 
 
