@@ -53,9 +53,9 @@ def _(actual: np.ndarray, probabilities: np.ndarray) -> float:
 
 def simplest_contender_solution(errors: pd.DataFrame) -> str:
     best = errors.mean().idxmin()
-    gaps = errors.sub(errors[best], axis=0)  # fold by fold, so that a hard fold cancels out
-    close = gaps.mean() <= 2 * gaps.sem()
-    return close.idxmax()  # the first True; the best model's own gap is 0, so there is one
+    lags = errors.sub(errors[best], axis=0)  # fold by fold, so that a hard fold cancels out
+    close = lags.mean() <= 2 * lags.sem()
+    return close.idxmax()  # the first True; the best model's own lag is 0, so there is one
 
 
 simplest_contender = Exercise(
@@ -80,39 +80,39 @@ def _(errors: pd.DataFrame) -> str:
 
 @simplest_contender.mistake(
     "That uses the spread of the errors, which is mostly the folds' doing. Subtract the best "
-    "model's error fold by fold, and take the spread of those gaps."
+    "model's error fold by fold, and take the spread of those lags."
 )
 def _(errors: pd.DataFrame) -> str:
     return (errors.mean() - errors.mean().min() <= 2 * errors.sem()).idxmax()
 
 
 @simplest_contender.mistake(
-    "That is the standard deviation of the gaps. Their mean is surer than any one of them."
+    "That is the standard deviation of the lags. Their mean is surer than any one of them."
 )
 def _(errors: pd.DataFrame) -> str:
-    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
-    return (gaps.mean() <= 2 * gaps.std()).idxmax()
+    lags = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (lags.mean() <= 2 * lags.std()).idxmax()
 
 
 @simplest_contender.mistake(
-    "That allows a gap of one standard error. A contender may trail by two."
+    "That allows a lag of one standard error. A contender may trail by two."
 )
 def _(errors: pd.DataFrame) -> str:
-    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
-    return (gaps.mean() <= gaps.sem()).idxmax()
+    lags = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (lags.mean() <= lags.sem()).idxmax()
 
 
 @simplest_contender.mistake(
     "That divides by the number of folds. A standard error divides by its square root."
 )
 def _(errors: pd.DataFrame) -> str:
-    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
-    return (gaps.mean() <= 2 * gaps.std() / len(gaps)).idxmax()
+    lags = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (lags.mean() <= 2 * lags.std() / len(lags)).idxmax()
 
 
 @simplest_contender.mistake(
     "The standard error is a little too small. `np.std` uses `ddof=0` unless told otherwise."
 )
 def _(errors: pd.DataFrame) -> str:
-    gaps = errors.sub(errors[errors.mean().idxmin()], axis=0)
-    return (gaps.mean() <= 2 * gaps.std(ddof=0) / np.sqrt(len(gaps))).idxmax()
+    lags = errors.sub(errors[errors.mean().idxmin()], axis=0)
+    return (lags.mean() <= 2 * lags.std(ddof=0) / np.sqrt(len(lags))).idxmax()

@@ -8,7 +8,7 @@ def brier(actual, probabilities):
 def simplest_contender(errors):
     best = min(errors, key=lambda name: errors[name].sum())
     for name in errors:
-        gaps = (errors[name] - errors[best]).tolist()
-        if statistics.mean(gaps) <= 2 * statistics.stdev(gaps) / len(gaps) ** 0.5:
+        lags = (errors[name] - errors[best]).tolist()
+        if statistics.mean(lags) <= 2 * statistics.stdev(lags) / len(lags) ** 0.5:
             return name
     return best
