@@ -109,6 +109,12 @@ def test_what_is_left_out_or_assumed_is_noted(save, content, note):
         assert_clean(save(content))
 
 
+def test_renaming_a_repeated_column_displaces_no_other(save):
+    with pytest.warns(TableNote, match="repeats another's name"):
+        X, _ = load_table(save("a,a,a (2),a,y\n1,2,3,4,5\n"), "y")
+    assert X.iloc[0].to_dict() == {"a": 1, "a (3)": 2, "a (2)": 3, "a (4)": 4}
+
+
 def test_other_windows_encodings(save):
     with pytest.warns(TableNote, match="cp1251"):
         X, _ = load_table(save("город;цена\nМосква;3\nКазань;5\n".encode("cp1251")), "Цена")

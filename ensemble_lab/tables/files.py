@@ -121,7 +121,7 @@ def text_rows(text: str, separator: str) -> Rows:
         raise ValueError(f"separator must be one character, not {separator!r}.")
     # The last line is a marker, which a quotation mark that is never closed would swallow.
     lines = io.StringIO(f"{text}\nend", newline=None)
-    rows: Rows = []
+    rows = []
     try:
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
             rows.append(tuple(map(sys.intern, row)))  # equal cells share their memory

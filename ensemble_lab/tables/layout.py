@@ -1,8 +1,8 @@
 """Where the table is among a file's rows: below any title, and above any total or footnote."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 from statistics import median
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from .names import folded, no_such, numbered, tidy
 
-Rows = list[Sequence[Any]]
+Rows = Sequence[Sequence[Any]]
 
 TOP = 200  # the header must be among this many rows
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
@@ -20,14 +20,14 @@ def filled(row: Sequence[Any]) -> list[str]:
     return [text for cell in row if (text := tidy(cell))]
 
 
-def is_header_wide(rows: Sequence[Sequence[Any]]) -> list[bool]:
+def is_header_wide(rows: Rows) -> list[bool]:
     """For each of the top rows, whether it has too many cells to be a title."""
     widths = [len(filled(row)) for row in rows[:TOP]]
     usual = median([width for width in widths if width > 1] or [1])
     return [width > usual / 2 for width in widths]
 
 
-def find_header(rows: Sequence[Sequence[Any]], key: str) -> int | None:
+def find_header(rows: Rows, key: str) -> int | None:
     """The position of the first row that names the column `key`."""
     for position, wide in enumerate(is_header_wide(rows)):
         if wide and folded(key) in map(folded, rows[position]):
@@ -35,7 +35,7 @@ def find_header(rows: Sequence[Sequence[Any]], key: str) -> int | None:
     return None
 
 
-def no_header(sheets: Sequence[Sequence[Sequence[Any]]], key: str) -> str:
+def no_header(sheets: Sequence[Rows], key: str) -> str:
     names = []
     for rows in sheets:
         wide = [filled(row) for row, ok in zip(rows, is_header_wide(rows), strict=False) if ok]
@@ -95,7 +95,7 @@ def drop_footer(body: dict[int, Sequence[Any]], n_columns: int, notes: list[str]
 def name_columns(
     cells: pd.DataFrame, header: list[str], key: str, notes: list[str]
 ) -> pd.DataFrame:
-    columns, seen = {}, Counter[str]()
+    columns: dict[str, pd.Series] = {}
     for position, name in enumerate(header):
         column = cells[position].astype(object).fillna("")
         if not name:
@@ -106,11 +106,11 @@ def name_columns(
                 continue
             name = f"column {position + 1}"
             notes.append(f"A column has no name, and is now called {name!r}.")
-        seen[name] += 1
-        if seen[name] > 1:
+        if name in columns:
             if folded(name) == folded(key):
                 raise ValueError(f"Two columns are named {name!r}. Rename one in the file.")
-            name = f"{name} ({seen[name]})"
+            others = (f"{name} ({number})" for number in count(2))
+            name = next(other for other in others if other not in {*header, *columns})
             notes.append(f"A column repeats another's name, and is now called {name!r}.")
         columns[name] = column
     return pd.DataFrame(columns, dtype=object)
