@@ -216,7 +216,30 @@ def test_numbers_never_become_labels_silently(column):
         column(["low", "high", "low", "7"])
     assert column(["01234", "75011"], categories=["x"]).tolist() == ["01234", "75011"]
     assert column(["None", "brick"]).tolist() == ["None", "brick"]
-    assert column(["-999.0", "2.5"], missing=[-999]).isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("values", "gap", "expected"),
+    [
+        (["-999.0", "2.5"], -999, [np.nan, 2.5]),
+        (["-999,000", "2,5"], "-999", [np.nan, 2.5]),
+        (["99,9", "2,5"], 99.9, [np.nan, 2.5]),
+        (["-9.999", "2,5"], -9999, [np.nan, 2.5]),
+        (["-9,999", "2.5"], -9999.0, [np.nan, 2.5]),
+        (["-$1", "$2"], -1, [np.nan, 2]),
+        (["99.000", "2,5"], 99, [99000, 2.5]),
+        (["1.000", "1", "2,5"], "1.000", [np.nan, 1, 2.5]),
+    ],
+)
+def test_a_number_that_means_missing_is_matched_by_its_value(column, values, gap, expected):
+    np.testing.assert_array_equal(column(values, missing=gap), expected)
+
+
+def test_a_number_that_means_missing_among_labels_and_dates(column):
+    assert column(["-999.0", "7"], missing=-999, categories="x").isna().tolist() == [True, False]
+    assert column(["0", "2024-01-31"], missing=0).isna().tolist() == [True, False]
+    with pytest.raises(ValueError, match="not the dict"):
+        column(["0"], missing={"x": 0})
 
 
 @pytest.mark.parametrize(

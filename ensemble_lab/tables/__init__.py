@@ -13,7 +13,7 @@ import pandas as pd
 
 from .files import read_rows
 from .layout import cut_table
-from .names import find_column, numbered
+from .names import find_column, numbered, tidy
 from .values import typed_table
 
 __all__ = ["TableNote", "load_table", "read_table"]
@@ -96,7 +96,7 @@ def read_table(
         if find_column(key, cells.columns) in unwanted:
             raise ValueError(f"drop cannot hold {key!r}, which is the column that you asked for.")
         labels = [find_column(name, cells.columns) for name in as_list(categories)]
-        gaps = [str(value) for value in as_list(missing)]
+        gaps = [tidy(value) for value in as_list(missing)]
         cells = cells.drop(columns=unwanted)
         return typed_table(cells, labels, gaps, decimal, dayfirst, separator == ",", notes)
     finally:  # a wrong assumption may be what explains an error
@@ -108,4 +108,6 @@ def as_list(given: Any) -> list[Any]:
     """One value stands for a list of one."""
     if given is None:
         return []
+    if isinstance(given, dict):
+        raise ValueError(f"Options take a list, for the whole table, not the dict {given}.")
     return list(given) if pd.api.types.is_list_like(given) else [given]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .names import tidy
-from .spellings import BOOLEANS, GAPS, GAPS_AMONG_NUMBERS, read_dates, read_numbers
+from .spellings import BOOLEANS, GAPS, GAPS_AMONG_NUMBERS, PLAIN, read_dates, read_numbers
 
 
 @dataclass
@@ -22,11 +22,9 @@ class Column:
     def of(cls, cells: pd.Series, gaps: list[str]) -> "Column":
         codes, distinct = pd.factorize(cells.to_numpy())
         text = pd.Series([tidy(cell) for cell in distinct], dtype=object)
-        gap_numbers = pd.to_numeric(pd.Series(gaps, dtype=object), errors="coerce").dropna()
         is_gap = text.isin([*GAPS, *gaps])
-        if len(gap_numbers):  # -999 also stands for -999.0 and -999,0
-            plain = pd.to_numeric(text.str.replace(r",(0{1,2})$", "", regex=True), errors="coerce")
-            is_gap |= plain.isin(gap_numbers)
+        if gaps:  # among labels too, -999 stands for -999.0 and -999,00
+            is_gap |= text.str.replace(r"[.,]00?$", "", regex=True).isin(gaps)
         stored = {at: cell for at, cell in enumerate(distinct) if isinstance(cell, float)}
         kept = pd.Series(stored, dtype=float).drop(text.index[is_gap], errors="ignore")
         return cls(str(cells.name), cells.index, codes, text[~is_gap], kept)
@@ -107,6 +105,7 @@ def typed_table(
         if column.name not in categories and (found := readings_of(column, decimal, dayfirst))
     }
     shown = {ways[0] for each in readings.values() if len(ways := each.complete()) == 1}
+    gap_numbers = [float(gap) for gap in gaps if PLAIN.fullmatch(gap)]
     table, faults = {}, []
     for column in columns:
         if column.name in categories:
@@ -115,9 +114,9 @@ def typed_table(
             # Between commas 1.234 is a plain decimal, unless the file has decimal commas too.
             plain = comma_separated and "," not in shown and not has_comma(column)
             try:
-                table[column.name] = narrowed(
-                    column.spread(found.settle(shown | {"."} if plain else shown))
-                )
+                values = found.settle(shown | {"."} if plain else shown)
+                # Only now is it known whether -9.999 is the gap -9999.
+                table[column.name] = narrowed(column.spread(values[~values.isin(gap_numbers)]))
             except ValueError as fault:
                 faults.append(str(fault))
             if found.remark:
