@@ -61,7 +61,7 @@ def column(save):
 def assert_clean(path, **options):
     X, y = load_table(path, "price", **options)
     pd.testing.assert_frame_equal(X, TABLE)
-    assert y.tolist() == [185000, 1320000, 99000]
+    assert (y.tolist(), y.dtype) == ([185000, 1320000, 99000], np.int64)
 
 
 SAME = {
@@ -101,6 +101,7 @@ def test_each_form_gives_the_clean_table(save, form):
         (CLEAN + "\nSource: the land registry\n", "row 6 ('Source"),
         (f"```csv\n{CLEAN}```\n", "row 6"),
         (CLEAN + "Nîmes,2024-05-05,3,true,n/a\n", "1 of 4 rows for having no 'price': row 5"),
+        (CLEAN + "Lyon,2024-05-05,3,,\n", "1 of 4 rows"),
         (TABLE.assign(price=[185000, 1320000, 99000]).to_csv(), "numbers the rows"),
     ],
 )

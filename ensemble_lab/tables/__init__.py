@@ -14,7 +14,7 @@ import pandas as pd
 from .files import read_rows
 from .layout import cut_table
 from .names import find_column, numbered, tidy
-from .values import typed_table
+from .values import narrowed, typed_table
 
 __all__ = ["TableNote", "load_table", "read_table"]
 
@@ -61,9 +61,9 @@ def load_table(
     if absent.any():
         note = f"Dropped {absent.sum():,} of {len(table):,} rows for having no {name!r}"
         warnings.warn(f"{note}: {numbered(table.index[absent])}.", TableNote, stacklevel=2)
-    X = table[~absent].reset_index(drop=True)
+    X = table[~absent].apply(narrowed).reset_index(drop=True)
     y = X.pop(name)
-    return X, y.astype(bool) if y.dtype == "boolean" else y
+    return X, y
 
 
 def read_table(

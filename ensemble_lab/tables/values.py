@@ -116,7 +116,7 @@ def typed_table(
             try:
                 values = found.settle(shown | {"."} if plain else shown)
                 # Only now is it known whether -9.999 is the gap -9999.
-                table[column.name] = narrowed(column.spread(values[~values.isin(gap_numbers)]))
+                table[column.name] = column.spread(values[~values.isin(gap_numbers)])
             except ValueError as fault:
                 faults.append(str(fault))
             if found.remark:
@@ -125,7 +125,7 @@ def typed_table(
             table[column.name] = as_words(column, notes)
     if faults:
         raise ValueError("\n".join(faults[:10]))
-    return pd.DataFrame(table)
+    return pd.DataFrame(table).apply(narrowed)
 
 
 def readings_of(column: Column, decimal: str | None, dayfirst: bool | None) -> Readings | None:
@@ -154,7 +154,11 @@ def has_comma(column: Column) -> bool:
 
 
 def narrowed(values: pd.Series) -> pd.Series:
-    """Whole numbers without gaps become integers."""
+    """The plainest type that holds these rows: integers, bools, or only the labels in use."""
+    if values.dtype == "category":
+        return values.cat.remove_unused_categories()
+    if values.dtype == "boolean" and not values.hasnans:
+        return values.astype(bool)
     whole = values.dtype.kind == "f" and ((values % 1 == 0) & (values.abs() < 2**53)).all()
     return values.astype("int64") if whole else values
 
@@ -170,8 +174,7 @@ def as_words(column: Column, notes: list[str]) -> pd.Series:
     words = column.text.str.lower()
     words = words[~words.isin(GAPS_AMONG_NUMBERS)]
     if len(words) and words.isin(BOOLEANS).all():
-        flags = column.spread(words.map(BOOLEANS).astype("boolean"))
-        return flags if flags.hasnans else flags.astype(bool)
+        return column.spread(words.map(BOOLEANS).astype("boolean"))
     numeric = words.index[[bool(re.match(r"[^\w]{0,2}\d", word)) for word in words]]
     if len(numeric) and (
         column.is_mostly(numeric, words.index)
