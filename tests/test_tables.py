@@ -98,6 +98,7 @@ def test_each_form_gives_the_clean_table(save, form):
     [
         (EUROPEAN.encode("cp1252"), "read as cp1252"),
         (CLEAN + "Total,,1176.75,,1604000\n", "row 5 ('Total')"),
+        (CLEAN + "Total,,,,1604000\nAverage,,,,534667\n", "as a total"),
         (CLEAN + "\nSource: the land registry\n", "row 6 ('Source"),
         (f"```csv\n{CLEAN}```\n", "row 6"),
         (CLEAN + "Nîmes,2024-05-05,3,true,n/a\n", "1 of 4 rows for having no 'price': row 5"),
@@ -108,6 +109,20 @@ def test_each_form_gives_the_clean_table(save, form):
 def test_what_is_left_out_or_assumed_is_noted(save, content, note):
     with pytest.warns(TableNote, match=re.escape(note)):
         assert_clean(save(content))
+
+
+@pytest.mark.parametrize("label", ["", "All towns"])
+def test_a_total_under_any_label_is_pointed_out(save, label):
+    path = save(CLEAN + f"{label},,1176.75,,1604000\n")
+    with pytest.warns(TableNote, match=re.escape("is a total, pass skip_rows=[5]")):
+        assert len(load_table(path, "price")[1]) == 4
+    assert_clean(path, skip_rows=[5])
+
+
+@pytest.mark.parametrize("target", [[0, 1, 0, 1], [1, 2, 3], [1, -1, 1, 1]])
+def test_small_numbers_that_add_up_by_chance_are_no_total(save, target):
+    path = save("x,y\n" + "".join(f"5,{value}\n" for value in target))
+    assert load_table(path, "y")[1].tolist() == target
 
 
 def test_renaming_a_repeated_column_displaces_no_other(save):

@@ -14,7 +14,7 @@ import pandas as pd
 from .files import read_rows
 from .layout import cut_table
 from .names import find_column, numbered, tidy
-from .values import narrowed, typed_table
+from .values import ends_in_total, narrowed, typed_table
 
 __all__ = ["TableNote", "load_table", "read_table"]
 
@@ -61,6 +61,10 @@ def load_table(
     if absent.any():
         note = f"Dropped {absent.sum():,} of {len(table):,} rows for having no {name!r}"
         warnings.warn(f"{note}: {numbered(table.index[absent])}.", TableNote, stacklevel=2)
+    if ends_in_total(known := table[name].dropna()):
+        note = f"The {name!r} in row {known.index[-1]} is the sum of those above it."
+        advice = f"If that row is a total, pass skip_rows=[{known.index[-1]}]."
+        warnings.warn(f"{note} {advice}", TableNote, stacklevel=2)
     X = table[~absent].apply(narrowed).reset_index(drop=True)
     y = X.pop(name)
     return X, y

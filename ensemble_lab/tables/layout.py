@@ -13,7 +13,7 @@ from .names import folded, no_such, numbered, tidy
 Rows = Sequence[Sequence[Any]]
 
 TOP = 200  # the header must be among this many rows
-TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average):?", re.IGNORECASE)
 
 
 def filled(row: Sequence[Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """From cells to typed columns. Each distinct value is read once."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -161,6 +162,14 @@ def narrowed(values: pd.Series) -> pd.Series:
         return values.astype(bool)
     whole = values.dtype.kind == "f" and ((values % 1 == 0) & (values.abs() < 2**53)).all()
     return values.astype("int64") if whole else values
+
+
+def ends_in_total(values: pd.Series) -> bool:
+    """Whether the last number is the sum of three or more before it, which is seldom chance."""
+    if values.dtype.kind not in "if" or (values < 0).any():
+        return False
+    above, last = values.iloc[:-1], values.iloc[-1]
+    return np.count_nonzero(above) >= 3 and math.isclose(above.sum(), last, rel_tol=1e-4)
 
 
 def as_labels(column: Column) -> pd.Series:
