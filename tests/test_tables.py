@@ -217,6 +217,8 @@ def test_units_and_centuries_are_noted(column):
         assert column(["12 kg", "7.5kg"]).tolist() == [12, 7.5]
     with pytest.warns(TableNote, match="put in 2024"):
         assert column(["1/31/24"])[0] == pd.Timestamp(2024, 1, 31)
+    with pytest.warns(TableNote, match="'30/01/55' was put in 2055"):
+        column(["31/01/1990", "30/01/05", "30/01/55"])
 
 
 def test_dates_stored_as_serial_numbers_stay_numbers(column):

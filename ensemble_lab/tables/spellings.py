@@ -37,6 +37,7 @@ DIGITS = {
 }
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+YEAR = re.compile(r"\d{4}")
 YEAR_FIRST = re.compile(r"\d{4}([-/.]\d\d?[-/.]\d\d?([ T].*)?|-(0[1-9]|1[0-2])|\d{4}T\d{4,6}Z?)")
 YEAR_LAST = re.compile(
     r"(\d\d?[-/]\d\d?[-/]|\d\d\.\d\d\.|\d\d?\. ?\d\d?\. ?(?=\d{4}))(\d\d){1,2}(,? .*)?"
@@ -91,8 +92,8 @@ def read_dates(text: pd.Series) -> tuple[Ways, str]:
     def like(pattern: re.Pattern[str]) -> pd.Series:
         return text[np.array([bool(pattern.fullmatch(value)) for value in text], bool)]
 
-    clear = pd.concat([parse_dates(like(YEAR_FIRST)), parse_dates(like(NAMED_MONTH))])
-    unclear = like(YEAR_LAST)
+    named, unclear = like(NAMED_MONTH), like(YEAR_LAST)
+    clear = pd.concat([parse_dates(like(YEAR_FIRST)), parse_dates(named)])
     leading = pd.Series({at: int(re.split(r"\D", value)[0]) for at, value in unclear.items()})
     ways: Ways = {}
     for way in [True, False]:
@@ -100,10 +101,12 @@ def read_dates(text: pd.Series) -> tuple[Ways, str]:
         # pandas swaps day and month when it must, which would hide the file's true order.
         as_asked = (dates.dt.day if way else dates.dt.month) == leading.reindex(dates.index)
         ways[way] = pd.concat([clear, dates[as_asked]])
-    for at, value in pd.concat([unclear[:1], like(NAMED_MONTH)[:1]]).items():
-        if not re.search(r"\d{4}", value) and at in (dates := max(ways.values(), key=len)):
-            return ways, f"years have two digits, and {value!r} was put in {dates[at].year}."
-    return ways, ""
+    dates = max(ways.values(), key=len)
+    short = [at for at, value in pd.concat([unclear, named]).items() if not YEAR.search(value)]
+    if (guessed := dates[dates.index.isin(short)]).empty:
+        return ways, ""
+    at = guessed.idxmax()  # a wrong century shows in the latest, as a birth in 2055
+    return ways, f"years have two digits, and {text[at]!r} was put in {dates[at].year}."
 
 
 def parse_dates(text: pd.Series, dayfirst: bool = False) -> pd.Series:
