@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
 from os import PathLike
 from typing import Any, NamedTuple
@@ -62,11 +63,9 @@ class FeatureCosts:
             groups = {**in_table, **(groups or {})}
         if not isinstance(prices, Mapping | pd.Series):
             raise ValueError(f"FeatureCosts takes a dict, a table or a path, not {prices!r}.")
-        self.prices = {str(name): amount(p, f"The price of '{name}'") for name, p in prices.items()}
-        self.groups = {
-            name: (amount(fee, f"The fee of group '{name}'"), [str(each) for each in members])
-            for name, (fee, members) in (groups or {}).items()
-        }
+        prices = by_name(prices, "The price list")
+        self.prices = {name: amount(p, f"The price of '{name}'") for name, p in prices.items()}
+        self.groups = {name: as_group(name, group) for name, group in (groups or {}).items()}
         grouped = Counter(each for _, members in self.groups.values() for each in members)
         for feature, n_groups in grouped.items():
             if feature not in self.prices:
@@ -79,12 +78,12 @@ class FeatureCosts:
 
     def total(self, features: Iterable[str] | None = None) -> float:
         """What one row pays for these features; by default, for all."""
-        wanted = self if features is None else self.only(features)
+        wanted = self.only(self.prices if features is None else features)
         return math.fsum([*wanted.prices.values(), *(fee for fee, _ in wanted.groups.values())])
 
     def only(self, features: Iterable[str]) -> "FeatureCosts":
         """The costs of these features alone, for a model that has no other columns."""
-        names = [str(name) for name in features]
+        names = as_names(features)
         refuse_unknown(names, self.prices, "There is no price for")
         groups = {
             group: (fee, kept)
@@ -93,17 +92,17 @@ class FeatureCosts:
         }
         return FeatureCosts({name: self.prices[name] for name in names}, groups)
 
-    def tariff(self, names: Sequence[str]) -> Tariff:
-        members = [[name in group for _, group in self.groups.values()] for name in names]
-        fees = np.array([fee for fee, _ in self.groups.values()], np.float64)
-        return Tariff(by_feature(self.prices, names, "costs"), fees, np.array(members, bool))
-
 
 def as_tariff(costs: Any, names: Sequence[str]) -> Tariff:
     """Anything that `costs=` takes, lined up with these columns."""
-    if not isinstance(costs, FeatureCosts | pd.DataFrame | str | PathLike):
-        costs = dict(zip(names, by_feature(costs, names, "costs"), strict=True))
-    return (costs if isinstance(costs, FeatureCosts) else FeatureCosts(costs)).tariff(names)
+    if isinstance(costs, pd.DataFrame | str | PathLike):
+        costs = FeatureCosts(costs)
+    prices, groups = (
+        (costs.prices, costs.groups) if isinstance(costs, FeatureCosts) else (costs, {})
+    )
+    fees = np.array([fee for fee, _ in groups.values()], np.float64)
+    members = [[name in group for _, group in groups.values()] for name in names]
+    return Tariff(by_feature(prices, names, "costs"), fees, np.array(members, bool))
 
 
 def by_feature(
@@ -113,26 +112,44 @@ def by_feature(
     if given is None or isinstance(given, Real):
         given = [default if given is None else given] * len(names)
     if isinstance(given, Mapping | pd.Series):
-        labels = Counter(str(name) for name, _ in given.items())
-        if repeated := [name for name, times in labels.items() if times > 1]:
-            raise ValueError(f"{argument} lists {listed(repeated)} more than once.")
-        refuse_unknown(labels, names, f"{argument} names a feature that X lacks:")
-        if default is None and (unpriced := [name for name in names if name not in labels]):
+        given = by_name(given, argument)
+        refuse_unknown(given, names, f"{argument} names a feature that X lacks:")
+        if default is None and (unpriced := [name for name in names if name not in given]):
             raise ValueError(
                 f"{argument} has no price for {listed(unpriced)}. Use 0 if it is free."
             )
-        by_name = {str(name): value for name, value in given.items()}
-        given = [by_name.get(name, default) for name in names]
+        given = [given.get(name, default) for name in names]
+    if not pd.api.types.is_list_like(given, allow_sets=False):
+        raise ValueError(f"{argument} takes a list in column order, or a dict, not {given!r}.")
     if len(given) != len(names):
         raise ValueError(f"{argument} has {len(given)} values for {len(names)} features.")
     pairs = zip(names, given, strict=True)
     return np.array([amount(value, f"In {argument}, '{name}'") for name, value in pairs])
 
 
+def by_name(given: Mapping[Any, Any] | pd.Series, source: str) -> dict[str, Any]:
+    names = Counter(str(name) for name, _ in given.items())
+    if repeated := [name for name, times in names.items() if times > 1]:
+        raise ValueError(f"{source} has {listed(repeated)} more than once.")
+    return {str(name): value for name, value in given.items()}
+
+
+def as_names(features: Iterable[Any]) -> list[str]:
+    """One name stands for a list of one, not for its letters."""
+    return [features] if isinstance(features, str) else [str(name) for name in features]
+
+
+def as_group(name: str, group: Any) -> tuple[float, list[str]]:
+    match group:
+        case fee, Iterable() as members:
+            return amount(fee, f"The fee of group '{name}'"), as_names(members)
+    raise ValueError(f"Group '{name}' must be a pair, (fee, [features]), not {group!r}.")
+
+
 def amount(value: Any, what: str) -> float:
     if value is None or value is pd.NA or value != value:
         raise ValueError(f"{what} is missing.")
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+    if not isinstance(value, Real | Decimal) or not 0 <= float(value) < math.inf:
         shown = f"'{value}'" if isinstance(value, str) else value
         raise ValueError(f"{what} must be a finite number and not negative, but is {shown}.")
     return float(value)
@@ -163,15 +180,11 @@ def split_table(table: pd.DataFrame) -> tuple[pd.Series, dict[str, tuple[float, 
         )
     table = table.reindex(columns=["feature", "cost", "group", "group_cost"])
     table = table.set_index(table["feature"].astype(str))
-    if table.index.has_duplicates:
-        raise ValueError(
-            f"The cost table lists {listed(table.index[table.index.duplicated()])} twice."
-        )
     if (stray := table["group"].isna() & (table["group_cost"].fillna(0) != 0)).any():
         raise ValueError(f"'{stray.idxmax()}' has a group_cost but no group.")
     groups = {}
-    for group, rows in table.groupby("group", sort=False):
-        fees = rows["group_cost"].dropna().unique().tolist() or [None]
+    for _, rows in table.groupby(table["group"].astype("str").str.casefold(), sort=False):
+        group, fees = rows["group"].iloc[0], rows["group_cost"].dropna().unique().tolist() or [None]
         if len(fees) > 1:
             raise ValueError(f"Group '{group}' has more than one fee: {fees}.")
         groups[str(group)] = fees[0], list(rows.index)

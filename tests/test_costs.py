@@ -1,6 +1,7 @@
 """Prices, bills and frontiers against brute force and known values."""
 
 import re
+from decimal import Decimal
 
 import catboost
 import lightgbm
@@ -36,6 +37,23 @@ def test_shared_fees_are_paid_once():
     assert (COSTS.total(), COSTS.total([]), COSTS.only(["c", "d"]).total()) == (63, 0, 44)
 
 
+def test_a_group_is_one_group_in_any_letter_case():
+    costs = FeatureCosts(changed("fbs", "group", "Blood_Draw"))
+    assert costs.total(["chol", "fbs"]) == pytest.approx(5.17 + 3.1 + 2.1)
+
+
+def test_single_names_decimals_and_a_group_that_nobody_is_in():
+    costs = FeatureCosts({"ab": Decimal("1.5"), "b": 2}, {"scan": (4, "ab"), "idle": (8, [])})
+    assert (costs.total("ab"), costs.total()) == (5.5, 7.5)
+
+
+def test_a_repeated_price_and_a_group_without_features_are_named():
+    with pytest.raises(ValueError, match="'a' more than once"):
+        FeatureCosts(pd.Series([1, 2], ["a", "a"]))
+    with pytest.raises(ValueError, match="Group 'scan' must be a pair"):
+        FeatureCosts({"a": 1}, {"scan": 3})
+
+
 def test_every_form_of_costs_gives_the_same_bills():
     model, prices = lab.TreeRegressor(max_depth=4).fit(X, Y), pd.Series(COSTS.prices)
     table = prices.rename_axis(" Feature").reset_index(name="COST")
@@ -63,9 +81,10 @@ def changed(feature, column, value):
         ({"costs": changed("fbs", "group_cost", 3)}, "Group 'blood_draw' has more than one fee"),
         ({"costs": changed("ca", "group", "x-ray")}, "fee of group 'x-ray' is missing"),
         ({"costs": changed("ca", "group_cost", 3)}, "'ca' has a group_cost but no group"),
-        ({"costs": changed("ca", "feature", "age")}, "lists 'age' twice"),
+        ({"costs": changed("ca", "feature", "age")}, "has 'age' more than once"),
         ({"costs": HEART_COSTS.drop(columns="group_cost")}, "no column 'group_cost'"),
         ({"costs": [1, 2]}, "2 values for 13 features"),
+        ({"costs": set(range(13))}, "a list in column order"),
         ({"feature_weights": {"agee": 0}}, "Did you mean 'age'?"),
         ({"first_use_costs": {"age": -1}}, "In first_use_costs, 'age' must be"),
     ],
