@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from .bills import prediction_cost
 from .cost_boosting import CostPenalized
 from .costs import as_tariff
 from .engine.notices import progress
-from .inputs import Schema, as_numbers, as_table, as_target
+from .inputs import Schema, as_numbers, as_table, as_target, as_weights
 
 Point = dict[str, Any]  # at least a "cost" and an "error"
 DOUBTS = np.array([0.06, 0.2, 0.45])  # as shares of the starting doubt
@@ -60,19 +61,23 @@ def cost_frontier(
         raise ValueError(
             "cost_frontier needs a CostPenalizedRegressor or CostPenalizedClassifier with `costs`."
         )
-    check_scalar(n_tradeoffs, "n_tradeoffs", int, min_val=2)
+    check_scalar(n_tradeoffs, "n_tradeoffs", Integral, min_val=2)
     y = as_target(y, len(as_table(X)))
+    weights = as_weights(sample_weight, len(y))
     measure = error or (zero_one_loss if is_classifier(estimator) else root_mean_squared_error)
-    variants: list[dict[str, Any]] = [{}]
-    if is_classifier(estimator):
-        levels = confidence_levels(y, sample_weight) if confidences is None else confidences
-        variants = [{"confidence": level} for level in levels]
+    if confidences is None and is_classifier(estimator):
+        confidences = confidence_levels(y, weights)
+    if confidences is not None and not (np.ndim(confidences) and len(confidences)):
+        raise ValueError(f"confidences must list levels, as [None, 0.9] does, not {confidences!r}.")
+    variants = [{}] if confidences is None else [{"confidence": level} for level in confidences]
 
     def try_setting(variant: dict[str, Any], tradeoff: float) -> Point:
-        model = clone(estimator).set_params(tradeoff=tradeoff, **variant).fit(X, y, sample_weight)
+        model = clone(estimator).set_params(tradeoff=tradeoff, **variant).fit(X, y, weights)
+        if np.isnan(measured := float(measure(y_valid, model.predict(X_valid)))):
+            raise ValueError(f"`error` returned NaN for the model with tradeoff={tradeoff:g}.")
         return {
             "cost": prediction_cost(model, X_valid).mean(),
-            "error": measure(y_valid, model.predict(X_valid)),
+            "error": measured,
             "tradeoff": tradeoff,
             **variant,
             "model": model,
@@ -88,7 +93,8 @@ def cost_frontier(
 
 def best_within(frontier: pd.DataFrame, budget: float) -> pd.Series:
     """The frontier's row of lowest error among those whose mean cost is within the budget."""
-    affordable = frontier[frontier["cost"] <= budget]
+    # A mean of bills that all equal the budget can exceed it by rounding.
+    affordable = frontier[frontier["cost"] <= budget * (1 + 1e-12)]
     if affordable.empty:
         raise ValueError(
             f"No model costs {budget} or less: the cheapest costs {frontier['cost'].min():.4g}."
@@ -130,15 +136,13 @@ def explore_tradeoffs(
 
 def first_guess(estimator: Any, X: Any, y: Any) -> float:
     """A tradeoff at which all the features together cost a twentieth of what there is to gain."""
-    schema = Schema.learn(as_table(X), np.ones(len(y)))
-    everything = as_tariff(estimator.costs, schema.names).bills(
-        np.ones((1, len(schema.names)), bool)
-    )
+    names = Schema.learn(as_table(X), np.ones(len(y))).names
+    (everything,) = as_tariff(estimator.costs, names).bills(np.ones((1, len(names)), bool))
     to_gain = np.var(as_numbers(y)) if estimator.loss in ("squared_error", "huber") else 1
-    return float(0.05 * (to_gain or 1) / (everything[0] or 1))
+    return float(0.05 * (to_gain or 1) / (everything or 1))
 
 
-def confidence_levels(y: Any, weights: Any) -> list[float | None]:
+def confidence_levels(y: np.ndarray, weights: np.ndarray) -> list[float | None]:
     """A level below the commonest class's share would stop every row before its first test."""
     totals = np.bincount(pd.factorize(y)[0], weights)
     doubt = 1 - max(totals.max() / totals.sum(), 0.5)

@@ -1,5 +1,6 @@
 """Ask a fitted ensemble how sure it is, why it said what it said, and what it relies on."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,7 @@ def oob_permutation_importance(
     `standard_error`, that mean's standard error over the members.
     """
     require_average(model, "oob_permutation_importance")
-    check_scalar(n_repeats, "n_repeats", int, min_val=1)
+    check_scalar(n_repeats, "n_repeats", Integral, min_val=1)
     table, target, weights = training_rows(model, X, y, sample_weight)
     members, seed = model._members, check_random_state(random_state).randint(2**31)
 

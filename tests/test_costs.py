@@ -215,6 +215,26 @@ def test_a_frontier_finds_its_own_range(scale, price):
         assert point.cost == lab.prediction_cost(point.model, X[300:]).mean()
 
 
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"confidences": 0.9}, "confidences must list"),
+        ({"confidences": []}, "confidences must list"),
+        ({"sample_weight": [1, 2]}, "sample_weight has shape"),
+        ({"error": lambda y, predicted: np.nan, "n_tradeoffs": np.int64(2)}, "returned NaN"),
+    ],
+)
+def test_a_frontiers_bad_option_is_named(options, named):
+    model = lab.CostPenalizedClassifier(HEART_COSTS, n_estimators=1)
+    with pytest.raises(ValueError, match=named):
+        lab.cost_frontier(model, HEART, ILL, HEART, ILL, **options)
+
+
+def test_a_model_that_costs_exactly_the_budget_is_within_it():
+    frontier = pd.DataFrame({"cost": [0, 0.1 + 0.2, 0.300001], "error": [3, 2, 1]})
+    assert lab.best_within(frontier, 0.3).error == 2
+
+
 def test_choosing_within_a_budget():
     model = lab.CostPenalizedClassifier(HEART_COSTS, n_estimators=30)
     found = lab.cost_frontier(model, HEART[:200], ILL[:200], HEART[200:], ILL[200:])

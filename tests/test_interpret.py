@@ -62,7 +62,7 @@ def test_shuffling_a_linear_term_adds_twice_its_variance():
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 3)), columns=list("abc"))
     y, untouched = 3 * X.b + X.c, X.copy()
     model = lab.BaggingRegressor(LinearRegression(), n_estimators=30, random_state=0).fit(X, y)
-    found = lab.oob_permutation_importance(model, X, y, n_repeats=2, random_state=0)
+    found = lab.oob_permutation_importance(model, X, y, n_repeats=np.int64(2), random_state=0)
     wanted = {"b": 18 * X.b.var(), "c": 2 * X.c.var(), "a": 0}
     assert found.importance.to_dict() == pytest.approx(wanted, rel=0.03, abs=1e-9)
     assert list(found.index) == list("bca") and X.equals(untouched)
