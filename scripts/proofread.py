@@ -4,10 +4,10 @@ import base64
 from pathlib import Path
 from typing import Annotated
 
-import nbformat
 import typer
 
-from ensemble_lab.course.notebooks import read_notebook, without_solutions
+from ensemble_lab.course.notebooks import as_bytes, read_notebook, without_solutions
+from ensemble_lab.course.workspace import create
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 Notebook = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
@@ -33,10 +33,8 @@ def show(notebook: Notebook, figures: Path) -> None:
 @app.command()
 def blank(notebook: Notebook, copy: Path) -> None:
     """Write COPY: the notebook without its solutions, answers and outputs."""
-    if copy.exists():
+    if not create(copy, as_bytes(without_solutions(read_notebook(notebook)))):
         raise typer.BadParameter(f"{copy} exists already.")
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(without_solutions(read_notebook(notebook)), copy)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from ensemble_lab.course.notebooks import notebook_paths, without_outputs
+from ensemble_lab.course.notebooks import as_bytes, notebook_paths, without_outputs
 from ensemble_lab.course.solutions import fill_solutions
 from ensemble_lab.locations import course_folder
 
@@ -62,7 +62,7 @@ def refresh(path: Path) -> Path:
         resources={"metadata": {"path": target.parent}},
     ).execute()
     drop_what_varies(notebook)
-    target.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    target.write_bytes(as_bytes(notebook))
     return target
 
 
