@@ -36,13 +36,8 @@ class Shoppers:
     def visit_with(self, known: np.ndarray, bundles: Bundles, rows: slice = slice(None)) -> int:
         """Go on until a feature is needed that is not `known`, and return that feature."""
         block = np.require(self.X[rows], np.float64, ["C", "W"])
+        state = float(self.confidence or NEVER_SURE), known, self.scores[rows], self.bought[rows]
         for trees in bundles:
-            state = (
-                float(self.confidence or NEVER_SURE),
-                known,
-                self.scores[rows],
-                self.bought[rows],
-            )
             if (needed := walk_and_buy(block, *trees, *state)) != NOTHING_NEEDED:
                 return needed
         return NOTHING_NEEDED

@@ -112,13 +112,11 @@ def _untouched(after: Any, before: Any) -> bool:
     if isinstance(before, pd.DataFrame | pd.Series):
         return before.equals(after)
     if isinstance(before, np.ndarray):
-        return after.shape == before.shape and pd.Series(before.ravel()).equals(
-            pd.Series(after.ravel())
-        )
+        cells = pd.Series(before.ravel())  # pandas takes NaN to equal NaN, whatever the dtype
+        return after.shape == before.shape and cells.equals(pd.Series(after.ravel()))
     if isinstance(before, dict):
-        return after.keys() == before.keys() and all(
-            _untouched(after[k], before[k]) for k in before
-        )
+        same_keys = after.keys() == before.keys()
+        return same_keys and all(_untouched(after[key], before[key]) for key in before)
     if isinstance(before, list | tuple):
         return len(after) == len(before) and all(map(_untouched, after, before))
     if isinstance(before, int | float | str | set | np.generic):

@@ -24,14 +24,14 @@ def difference(got: Any, expected: Any, tolerance: float, where: str = "result")
     stand in for one another. An expected Series or DataFrame must come with its labels.
     """
     got, expected = _plain(got), _plain(expected)
-    if isinstance(expected, pd.Series | pd.DataFrame):
-        return _table_difference(got, expected, tolerance, where)
     if isinstance(expected, Mapping):
         return _mapping_difference(got, expected, tolerance, where)
-    if isinstance(expected, _SEQUENCE):
+    if isinstance(expected, _SEQUENCE) and not isinstance(expected, pd.Series):
         return _sequence_difference(got, expected, tolerance, where)
     if _kind(got) != _kind(expected):
         return _wrong_kind(got, expected, where)
+    if isinstance(expected, pd.Series | pd.DataFrame):
+        return _table_difference(got, expected, tolerance, where)
     if isinstance(expected, _NUMBER):
         same = _close(np.float64(got), np.float64(expected), tolerance)
     else:
@@ -40,8 +40,6 @@ def difference(got: Any, expected: Any, tolerance: float, where: str = "result")
 
 
 def _table_difference(got: Any, expected: Any, tolerance: float, where: str) -> str | None:
-    if _kind(got) != _kind(expected):
-        return _wrong_kind(got, expected, where)
     if got.shape != expected.shape:
         return _wrong_shape(got, expected, where)
     for name, ours, theirs in zip(("index", "columns"), expected.axes, got.axes, strict=False):

@@ -44,7 +44,7 @@ def data() -> Iterator[str]:
     from ensemble_lab import datasets
 
     for name, load in inspect.getmembers(datasets, inspect.isfunction):
-        if name.startswith("load_") and not inspect.signature(load).parameters:
+        if name.startswith("load_"):
             try:
                 load()
             except Exception as error:

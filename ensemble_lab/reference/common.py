@@ -116,7 +116,6 @@ def after_float32(thresholds: Any, strictly: bool = False) -> np.ndarray:
         last = theirs.astype(np.float32)
         too_high = strictly | (last > theirs)
         last = np.where(too_high, np.nextafter(last, np.float32(-np.inf)), last)
-        middle = last.astype(np.float64) / 2 + np.nextafter(last, np.float32(np.inf)) / np.float64(
-            2
-        )
+        following = np.nextafter(last, np.float32(np.inf))
+        middle = (last.astype(np.float64) + following) / 2
         return np.where(middle.astype(np.float32) > last, np.nextafter(middle, -np.inf), middle)

@@ -45,9 +45,8 @@ def read_sklearn(model: Any) -> LibraryModel:
         start = model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0]
     else:
         trees = [read_tree(each, schema) for each in getattr(model, "estimators_", [model])]
-        return LibraryModel(
-            trees, schema, np.zeros(trees[0].value.shape[1]), classes, 1 / len(trees)
-        )
+        start = np.zeros(trees[0].value.shape[1])
+        return LibraryModel(trees, schema, start, classes, scale=1 / len(trees))
     outputs = [index % len(start) for index in range(len(trees))]
     return LibraryModel(trees, schema, start, classes, outputs=outputs)
 
