@@ -67,7 +67,7 @@ def cost_frontier(
     measure = error or (zero_one_loss if is_classifier(estimator) else root_mean_squared_error)
     if confidences is None and is_classifier(estimator):
         confidences = confidence_levels(y, weights)
-    if confidences is not None and not (np.ndim(confidences) and len(confidences)):
+    if confidences is not None and (np.isscalar(confidences) or not len(confidences)):
         raise ValueError(f"confidences must list levels, as [None, 0.9] does, not {confidences!r}.")
     variants = [{}] if confidences is None else [{"confidence": level} for level in confidences]
 

@@ -61,11 +61,12 @@ def load_table(
     if absent.any():
         note = f"Dropped {absent.sum():,} of {len(table):,} rows for having no {name!r}"
         warnings.warn(f"{note}: {numbered(table.index[absent])}.", TableNote, stacklevel=2)
-    if ends_in_total(known := table[name].dropna()):
-        note = f"The {name!r} in row {known.index[-1]} is the sum of those above it."
-        advice = f"If that row is a total, pass skip_rows=[{known.index[-1]}]."
+        table = table[~absent].apply(narrowed)
+    if ends_in_total(table[name]):
+        note = f"The {name!r} in row {table.index[-1]} is the sum of those above it."
+        advice = f"If that row is a total, pass skip_rows=[{table.index[-1]}]."
         warnings.warn(f"{note} {advice}", TableNote, stacklevel=2)
-    X = table[~absent].apply(narrowed).reset_index(drop=True)
+    X = table.reset_index(drop=True)
     y = X.pop(name)
     return X, y
 

@@ -169,7 +169,7 @@ def ends_in_total(values: pd.Series) -> bool:
     if values.dtype.kind not in "if" or (values < 0).any():
         return False
     above, last = values.iloc[:-1], values.iloc[-1]
-    return np.count_nonzero(above) >= 3 and math.isclose(above.sum(), last, rel_tol=1e-4)
+    return len(above[above > 0]) >= 3 and math.isclose(above.sum(), last, rel_tol=1e-4)
 
 
 def as_labels(column: Column) -> pd.Series:
