@@ -59,7 +59,7 @@ class Schema:
         self.check_columns(X, model_name)
         if not isinstance(X, pd.DataFrame):
             matrix = X
-        elif "category" not in self.kinds and "date" not in self.kinds and is_plain(X):
+        elif {"number", "bool"} >= set(self.kinds) and all(map(is_plain, X.dtypes.tolist())):
             matrix = X.to_numpy(np.float64)
         else:
             matrix = np.empty(X.shape, order="F")
@@ -111,17 +111,13 @@ class Schema:
         if levels is not None:
             codes, labels = factorize(column)
             numbers = np.append(levels.get_indexer(labels), -1)
-            if (
-                len(labels)
-                and len(levels)
-                and is_text(labels) != is_text(levels)
-                and numbers.max() < 0
-            ):
+            is_all_new = len(labels) and len(levels) and numbers.max() < 0
+            if is_all_new and is_text(labels) != is_text(levels):
                 raise ValueError(
                     f"Column {name!r} held labels like {levels.tolist()[0]!r} in training, "
                     f"but now holds {labels.tolist()[0]!r}."
                 )
-            return np.where(numbers < 0, np.nan, numbers)[codes]
+            return np.where(numbers < 0, np.nan, numbers).take(codes)
         kind = kind_of(column)
         if kind != fitted and {kind, fitted} != {"number", "bool"}:
             if column.isna().all():
@@ -134,6 +130,8 @@ class Schema:
             column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
         if column.dtype.kind == "m":
             column = column.dt.total_seconds()
+        if is_plain(column.dtype):
+            return column.to_numpy()
         return column.to_numpy(np.float64, na_value=np.nan)
 
 
@@ -149,8 +147,8 @@ def nearest(name: Any, known: Iterable[Any]) -> str:
     return f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
 
 
-def is_plain(X: pd.DataFrame) -> bool:
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in X.dtypes.tolist())
+def is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
 def is_text(labels: pd.Index) -> bool:
@@ -176,14 +174,16 @@ def factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
 def frequent_levels(column: pd.Series, weights: np.ndarray) -> pd.Index:
     """The labels common enough to learn from. A rare one could only memorize its rows' targets."""
     codes, labels = factorize(column)
-    positions, repeats = codes.astype(np.intp) + 1, np.maximum(weights, 1)
-    if np.bincount(positions)[1:].max(initial=0) <= 1 < len(column) // 10:
+    positions = np.add(codes, 1, dtype=np.intp)  # missing comes first
+    counts = np.bincount(positions, minlength=len(labels) + 1)
+    if counts[1:].max(initial=0) <= 1 < len(column) // 10:
         return labels[:0]  # an identifier, however heavy its rows
-    counts = np.bincount(positions, repeats, len(labels) + 1)[1:]
-    frequent = np.flatnonzero(counts >= np.clip(repeats.sum() // 20, 1, 10))
-    by_label = frequent[np.argsort(labels[frequent].map(str))]
-    commonest = np.argsort(-counts[by_label], kind="stable")[:MAX_LEVELS]
-    return labels[by_label[np.sort(commonest)]]
+    if weights.max() > 1:
+        counts = np.bincount(positions, np.maximum(weights, 1), len(counts))
+    frequent = np.flatnonzero(counts[1:] >= min(max(counts.sum() // 20, 1), 10))
+    by_label = frequent[np.argsort([str(label) for label in np.asarray(labels)[frequent]])]
+    commonest = np.argsort(-counts[1:][by_label], kind="stable")[:MAX_LEVELS]
+    return labels.take(by_label[np.sort(commonest)])
 
 
 def as_table(X: Any) -> pd.DataFrame | np.ndarray:
@@ -276,6 +276,4 @@ def as_classes(target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             f"is {MAX_ROWS:,}. Fit on a sample or, to predict a quantity, use the regressor."
         )
     classes, ranks = np.unique(labels, return_inverse=True)
-    return classes.astype(target.dtype if target.dtype != object else classes.dtype), ranks[
-        positions
-    ]
+    return classes if target.dtype == object else classes.astype(target.dtype), ranks[positions]

@@ -64,4 +64,4 @@ def encode_value(schema: Schema, feature: int, value: Any) -> float:
     number = schema.encode_column(feature, pd.Series([value]))[0]
     if np.isinf(number):
         raise ValueError(f"'{schema.names[feature]}' is infinite. Use NaN for a missing value.")
-    return number
+    return float(number)
