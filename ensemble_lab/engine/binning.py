@@ -8,6 +8,7 @@ from .compiler import kernel
 from .threads import in_threads
 
 MISSING = 0  # every feature's first bin; values and category levels count from 1
+CELLS_WORTH_THREADS = 300_000
 
 
 class Bins(NamedTuple):
@@ -23,6 +24,7 @@ def make_bins(
     X: np.ndarray, weights: np.ndarray, n_levels: np.ndarray, max_bins: int | None, n_threads: int
 ) -> Bins:
     """Bin each column. One with `n_levels` above 0 holds category numbers: a bin for each."""
+    n_threads = n_threads if X.size > CELLS_WORTH_THREADS else 1
     uneven_weights = weights if weights.min() < weights.max() else None
 
     def ranges_of(feature: int) -> tuple[np.ndarray, np.ndarray]:
@@ -55,24 +57,34 @@ def value_ranges(
     column: np.ndarray, weights: np.ndarray | None, max_bins: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The lowest and highest value of each bin. Bins hold about equal weight."""
-    present = ~np.isnan(column)
     if weights is None:
-        values, mass = np.unique(column[present], return_counts=True)
+        values = np.sort(column)
     else:
-        values, which = np.unique(column[present], return_inverse=True)
-        mass = np.bincount(which, weights[present]) / weights.min()
-    if max_bins is None or len(values) <= max_bins:
-        return values, values
+        order = np.argsort(column)
+        values, weights = column[order], weights[order] / weights.min()
+    values = values[: np.searchsorted(values, np.nan)]  # NaN sorts last
+    # Equal values form a run. `bounds` are where the runs begin, and where the last one ends.
+    is_bound = np.ones(len(values) + 1, bool)
+    is_bound[1:-1] = values[1:] != values[:-1]
+    bounds = np.flatnonzero(is_bound)
+    if max_bins is not None and len(bounds) - 1 > max_bins:
+        below = bounds if weights is None else np.append(0, np.cumsum(weights))[bounds]
+        bounds = bounds[even_steps(below, max_bins)]
+    return values[bounds[:-1]], values[bounds[1:] - 1]
 
-    # A very common value fills one bin and no more, which leaves the other bins to the rest.
-    heavy, share = np.empty(0), mass.sum() / max_bins
-    while len(heavy) < len(heavier := mass[mass > share]) < max_bins:
-        heavy = heavier
-        share = mass[mass <= share].sum() / (max_bins - len(heavy))
-    filled = np.cumsum(np.minimum(mass, share))
-    marks = filled[-1] * (np.arange(1, max_bins) / max_bins * (1 - 1e-12))
-    last = np.union1d(np.searchsorted(filled, marks), len(values) - 1)
-    return values[np.append(0, last[:-1] + 1)], values[last]
+
+def even_steps(below: np.ndarray, n_bins: int) -> np.ndarray:
+    """Which bounds to keep, given the weight below each."""
+    mass, share = np.diff(below), below[-1] / n_bins
+    if mass.max() > share:
+        # A very common value fills one bin and no more, which leaves the other bins to the rest.
+        n_heavy = 0
+        while n_heavy < (n_heavier := (mass > share).sum()) < n_bins:
+            n_heavy = n_heavier
+            share = mass[mass <= share].sum() / (n_bins - n_heavy)
+        below = np.append(0, np.cumsum(np.minimum(mass, share)))
+    marks = below[-1] * (np.arange(n_bins) / n_bins * (1 - 1e-12))
+    return np.unique(np.append(np.searchsorted(below, marks), len(mass)))
 
 
 @kernel
