@@ -111,8 +111,7 @@ class Logistic(Loss):
         return np.log((y * weights).sum(axis=1) / ((1 - y) * weights).sum(axis=1))
 
     def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
-        p = sigmoid(scores)
-        return y - p, np.maximum(p * (1 - p), SMALLEST_HESSIAN)
+        return newton_terms(y, sigmoid(scores))
 
     def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return np.logaddexp(0, scores[0]) - y[0] * scores[0]
@@ -129,22 +128,37 @@ class Softmax(Loss):
         return log_priors - log_priors.mean()
 
     def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
-        p = self.probabilities(scores)
         # Doubled, as in XGBoost: all the classes step at once, so each takes half a step.
-        return y - p, np.maximum(2 * p * (1 - p), SMALLEST_HESSIAN)
+        return newton_terms(y, self.probabilities(scores), factor=2)
 
     def __call__(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return logsumexp(scores, axis=0) - (y * scores).sum(axis=0)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        odds = np.exp(scores - scores.max(axis=0))
-        return odds / odds.sum(axis=0)
+        odds = scores - scores.max(axis=0)
+        np.exp(odds, out=odds)
+        return np.divide(odds, odds.sum(axis=0), out=odds)
+
+
+# These work in place: on many rows, a new array costs more than the arithmetic that fills it.
+
+
+def newton_terms(y: np.ndarray, p: np.ndarray, factor: float = 1) -> Derivatives:
+    """The log loss's residual, y − p, and its hessian, factor × p(1 − p). Uses up `p`."""
+    hessians = 1 - p
+    hessians *= p
+    if factor != 1:
+        hessians *= factor
+    return np.subtract(y, p, out=p), hessians.clip(SMALLEST_HESSIAN, 1, out=hessians)
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:
-    # Several times as fast as SciPy's expit, because NumPy's exp works on whole vectors.
+    """1 / (1 + exp(−scores)), several times as fast as SciPy's `expit`."""
+    p = -scores
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-scores))
+        np.exp(p, out=p)
+    p += 1
+    return np.divide(1, p, out=p)
 
 
 def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
