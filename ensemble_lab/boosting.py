@@ -13,6 +13,7 @@ from .base import ALLOWED, MostProbableMixin, Sample, TreeModel
 from .descent import Descent
 from .engine import Grower, Tree, TreeSum
 from .engine.notices import progress
+from .engine.threads import thread_team
 from .inputs import as_numbers, as_target, as_weights, listed
 from .losses import Huber, Logistic, Loss, Quantile, Softmax, SquaredError
 from .trees import class_columns
@@ -32,9 +33,11 @@ class Booster(TreeModel):
 
         loss = self._make_loss()
         self.base_score_ = loss.best_constant(self._outputs(sample.y), sample.weights)
-        descent = self._make_descent(sample, loss, seed)
-        rounds = progress(descent.rounds(self.n_estimators), "Boosting", self.n_estimators)
-        kept = list(rounds) if validation is None else self._watch(rounds, validation, loss)
+        # Threads take a class each if there are several, and share the one tree's rows if not.
+        with thread_team(self._n_threads if len(self.base_score_) == 1 else 1) as team:
+            descent = self._make_descent(sample, loss, seed, team)
+            rounds = progress(descent.rounds(self.n_estimators), "Boosting", self.n_estimators)
+            kept = list(rounds) if validation is None else self._watch(rounds, validation, loss)
 
         trees = [tree for round_of_trees in kept for tree in round_of_trees]
         self._sum = TreeSum(trees, len(self.base_score_))
@@ -50,16 +53,12 @@ class Booster(TreeModel):
         is_first_of_two = position == 0 and len(getattr(self, "classes_", ())) == 2
         return self.trees_, 0, self.base_score_[0], -1.0 if is_first_of_two else 1.0
 
-    def _make_descent(self, sample: Sample, loss: Loss, seed: int) -> Descent:
+    def _make_descent(self, sample: Sample, loss: Loss, seed: int, team: int | None) -> Descent:
         rules = self._rules(
             reg_lambda=self.reg_lambda, min_gain=self.gamma, min_hessian=self.min_child_weight
         )
         bins = self._bin(sample)
-        # Threads take a class each if there are several, and share the one tree's rows if not.
-        if len(self.base_score_) > 1:
-            growers = [Grower(bins, rules) for _ in self.base_score_[: self._n_threads]]
-        else:
-            growers = [Grower(bins, rules, n_threads=self._n_threads)]
+        growers = [Grower(bins, rules, team=team) for _ in self.base_score_[: self._n_threads]]
         training, scores = self._start(sample)
         return Descent(training, scores, loss, growers, self.learning_rate, self.subsample, seed)
 

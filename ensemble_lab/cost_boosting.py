@@ -1,6 +1,7 @@
 """Boosters that weigh what a split gains against what its feature costs."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,13 +27,13 @@ class ChargedDescent(Descent):
     tariff: Tariff
     shoppers: Shoppers  # the training rows, going through the trees as new rows would
 
-    def step(self, weights: np.ndarray) -> list[Tree]:
+    def step(self, weights: np.ndarray, pool: Executor) -> list[Tree]:
         paid, confidence = self.growers[0].ledger.paid, self.shoppers.confidence
         if confidence:
             # A row that is sure will not buy, so it must not count against a split. That lets
             # the trees afford dear features for the few rows still in doubt.
             paid[self.loss.probabilities(self.scores).max(axis=0) >= confidence] = True
-        trees = super().step(weights)
+        trees = super().step(weights, pool)
         # The grower took every row that it saw to a leaf. Settle up by what really happens.
         if confidence or self.subsample < 1:
             paid[:] = self.tariff.items(self.shoppers.visit([bundle(trees)]).bought)
@@ -54,7 +55,7 @@ class CostPenalized(Booster):
         )
         return self._predictions(case.scores)[0]
 
-    def _make_descent(self, sample: Sample, loss: Loss, seed: int) -> Descent:
+    def _make_descent(self, sample: Sample, loss: Loss, seed: int, team: int | None) -> Descent:
         names = self.schema_.names
         tariff = as_tariff(0 if self.costs is None else self.costs, names)
         prices, (grouped, group) = np.append(tariff.prices, tariff.fees), tariff.members.nonzero()
@@ -70,8 +71,8 @@ class CostPenalized(Booster):
             paid=np.zeros((len(sample.y), len(prices)), bool),
             unpaid=np.empty(len(prices)),
         )
-        plain = super()._make_descent(sample, loss, seed)
-        plain.growers = [Grower(plain.growers[0].bins, plain.growers[0].rules, ledger=ledger)]
+        plain = super()._make_descent(sample, loss, seed, team)
+        plain.growers = [Grower(plain.growers[0].bins, plain.growers[0].rules, 1, ledger, team)]
         shoppers = Shoppers(sample.X, *self._shopping_terms())
         if shoppers.confidence:
             shoppers.X = np.ascontiguousarray(sample.X)  # once, rather than in every round

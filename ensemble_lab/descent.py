@@ -1,13 +1,13 @@
 """The boosting loop: gradient descent in which every step is a tree."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from .base import Sample
 from .engine import Grower, Tree
-from .engine.threads import in_threads
 from .losses import Loss
 
 
@@ -26,8 +26,9 @@ class Descent:
     def rounds(self, n_rounds: int) -> Iterator[list[Tree]]:
         """Yield each round's trees, one for each output."""
         random = np.random.default_rng(self.seed)
-        for _ in range(n_rounds):
-            yield self.step(self.draw_weights(random))
+        with ThreadPoolExecutor(len(self.growers)) as pool:  # it starts no thread until asked
+            for _ in range(n_rounds):
+                yield self.step(self.draw_weights(random), pool)
 
     def draw_weights(self, random: np.random.Generator) -> np.ndarray:
         """The rows' weights for one round: zero for those that sit it out."""
@@ -36,7 +37,7 @@ class Descent:
         lots = random.random(len(self.sample.weights))
         return self.sample.weights * (lots <= max(self.subsample, lots.min()))
 
-    def step(self, weights: np.ndarray) -> list[Tree]:
+    def step(self, weights: np.ndarray, pool: Executor) -> list[Tree]:
         residuals, hessians = self.loss.derivatives(self.sample.y, self.scores, self.sample.weights)
         trees: dict[int, Tree] = {}
 
@@ -47,7 +48,10 @@ class Descent:
                 trees[output] = grower.grow(residuals[output], curvature, weights)
                 self.add(trees[output], grower, weights, self.scores[output])
 
-        list(in_threads(work_through, range(len(self.growers)), len(self.growers)))
+        others = [pool.submit(work_through, thread) for thread in range(1, len(self.growers))]
+        work_through(0)
+        for other in others:
+            other.result()
         return [trees[output] for output in range(len(residuals))]
 
     def add(self, tree: Tree, grower: Grower, weights: np.ndarray, scores: np.ndarray) -> None:

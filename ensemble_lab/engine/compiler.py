@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import njit, prange, types
 from numba.core import cgutils, event
 from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
@@ -17,6 +17,7 @@ from .notices import notify
 
 # Compiled code never allocates, so it can do without Numba's costly reference counts (_nrt).
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INNER: dict[str, Any] = {"no_cpython_wrapper": True}
 SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 FINGERPRINT = hashlib.sha256(SOURCES).hexdigest()[:8]
 
@@ -29,50 +30,77 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return njit(cache=True, nogil=True, **OPTIONS)(function)
 
 
+def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compile a function that only kernels call."""
+    return njit(**OPTIONS, **INNER, **options)(function)
+
+
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that only kernels call, pasted into them so that calls are free."""
-    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, **OPTIONS}
-    return njit(**options)(function)
+    """Like `compiled`, but pasted into its callers, so that calls are free."""
+    return compiled(function, forceinline=True)
 
 
 def shared_out(function: Callable[..., None]) -> Callable[..., None]:
-    """Like `inlined`, for a function with a `prange` loop. It gains a first argument.
+    """Turn `function(share, n_shares, ...)` into `function(team, n_shares, ...)`, which does all.
 
-    If that is None, the loop is a plain one, and Numba's thread pool is never even loaded.
+    If the team is None the shares are done in turn, and Numba's threads are never even loaded.
     """
-    alone, together = inlined(function), njit(parallel=True, error_model="numpy")(function)
+    one_share = compiled(function)
 
-    def dispatch(team: int | None, *arguments: Any) -> None:
-        if team is None:
-            alone(*arguments)
-        else:
-            together(*arguments)
+    def side_by_side(n_shares: int, *arguments: Any) -> None:
+        for share in prange(n_shares):
+            one_share(np.int64(share), n_shares, *arguments)
 
-    return inlined(dispatch)
+    def all_shares(team: int | None, n_shares: int, *arguments: Any) -> None:
+        if team is not None:  # noqa: SIM102 (Numba drops a branch only if this test stands alone)
+            if n_shares > 1:
+                on_threads(n_shares, *arguments)
+                return
+        for share in range(n_shares):
+            one_share(share, n_shares, *arguments)
+
+    for made in (side_by_side, all_shares):
+        made.__qualname__ += f"_{function.__name__}"  # machine code is linked by name
+    on_threads = njit(parallel=True, **INNER)(side_by_side)
+    return inlined(all_shares)
 
 
-def address_of(context: Any, builder: Any, signature: Any, values: Any, *positions: int) -> Any:
-    """A pointer to array[i, j], given where these three stand among an intrinsic's arguments."""
-    kind = signature.args[positions[0]]
-    array = context.make_array(kind)(context, builder, values[positions[0]])
-    index = [context.cast(builder, values[p], signature.args[p], types.intp) for p in positions[1:]]
+def address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """A pointer to array[i, j], where these are an intrinsic's first three arguments."""
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, values[0])
+    index = [context.cast(builder, values[p], signature.args[p], types.intp) for p in (1, 2)]
     return cgutils.get_item_pointer(context, builder, kind, array, index)
 
 
+FOUR = ir.VectorType(ir.DoubleType(), 4)
+
+
+def declare_four(_: Any, array: Any, i: Any, j: Any) -> Any:
+    """Read `array[i, j:j+4]` as a tuple."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = address_of(context, builder, signature, values)
+        vector = builder.load(builder.bitcast(address, FOUR.as_pointer()), align=8)
+        parts = [builder.extract_element(vector, cgutils.int32_t(k)) for k in range(4)]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(types.float64, 4)(array, i, j), generate
+
+
 def four_at_once(instruction: str) -> Callable[..., None]:
-    """Make `target[i, column:column+4] += source[j, column:column+4]` one vector instruction."""
+    """Make `array[i, j:j+4] += numbers`, or `-=`, one vector instruction."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector = ir.VectorType(ir.DoubleType(), 4).as_pointer()
-        target, source = (
-            builder.bitcast(address_of(context, builder, signature, values, at, at + 1, 4), vector)
-            for at in (0, 2)
-        )
-        operands = builder.load(target, align=8), builder.load(source, align=8)
-        builder.store(getattr(builder, instruction)(*operands), target, align=8)
+        target = builder.bitcast(address_of(context, builder, signature, values), FOUR.as_pointer())
+        vector = ir.Constant(FOUR, None)
+        for k, number in enumerate(cgutils.unpack_tuple(builder, values[3])):
+            vector = builder.insert_element(vector, number, cgutils.int32_t(k))
+        result = getattr(builder, instruction)(builder.load(target, align=8), vector)
+        builder.store(result, target, align=8)
 
-    def declare(_: Any, target: Any, i: Any, source: Any, j: Any, column: Any) -> Any:
-        return types.void(target, i, source, j, column), generate
+    def declare(_: Any, array: Any, i: Any, j: Any, numbers: Any) -> Any:
+        return types.void(array, i, j, numbers), generate
 
     return intrinsic(declare)
 
@@ -81,7 +109,7 @@ def declare_prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
     """Start bringing `array[i, j]` from memory, without waiting for it."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = address_of(context, builder, signature, values, 0, 1, 2)
+        address = address_of(context, builder, signature, values)
         to_read_and_keep = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
         arguments = [builder.bitcast(address, cgutils.voidptr_t), *to_read_and_keep]
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
@@ -92,6 +120,7 @@ def declare_prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
     return types.void(array, i, j), generate
 
 
+four: Callable[..., tuple[float, ...]] = intrinsic(declare_four)
 add_four, subtract_four = four_at_once("fadd"), four_at_once("fsub")
 prefetch: Callable[..., None] = intrinsic(declare_prefetch)
 trailing_zeros: Callable[..., int] = numbers.trailing_zeros

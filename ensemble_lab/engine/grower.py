@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from .binning import Bins
-from .compiler import kernel
+from .compiler import kernel, shared_out
 from .growth import grow_for_a_while
 from .ledger import FREE, Ledger
 from .notices import progress
-from .threads import thread_team
+from .shares import ROWS_PER_SHARE, count_shares, share_of
 from .tree import Tree
 from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, make_workspace
 
@@ -24,14 +24,14 @@ class Grower:
         rules: Rules,
         n_outputs: int = 1,
         ledger: Ledger = FREE,
-        n_threads: int = 1,
+        team: int | None = None,
     ) -> None:
         # Another type of number would make Numba compile the engine afresh.
         plain = (type(default)(value) for default, value in zip(Rules(), rules, strict=True))
         self.bins, self.rules, self.ledger = bins, Rules._make(plain), ledger
         self.work = make_workspace(bins, self.rules, n_outputs)
         # Small tables are not worth the threads, nor the wait while their code is compiled.
-        self.n_threads = n_threads if len(bins.by_row) >= 2 * self.work.rows_per_share else 1
+        self.team = team if len(bins.by_row) >= 2 * self.work.rows_per_share else None
         self.ones = np.ones(len(bins.by_row))
 
     def grow(
@@ -46,17 +46,14 @@ class Grower:
         `residuals` are negative gradients, one column for each output; `hessians=None` means 1.
         Both get multiplied by `weights`, and rows of weight 0 take no part.
         """
-        work, n_slots = self.work, len(self.work.free_slots)
+        work, team = self.work, self.team
         residuals = np.ascontiguousarray(residuals).reshape(len(weights), work.n_outputs)
         hessians = self.ones if hessians is None else hessians
-        n_rows = load_rows(residuals, hessians, weights, work.row_sums, work.rows)
-        work.buds[0] = (0, n_rows, 0, NO_SLOT, 0, 0, 0, seed, 0, 0.0, 0.0, 0.0)
-        work.state[0] = (1, 0, 0, n_slots, 0, 0.0)
-        work.free_slots[:] = np.arange(n_slots)
-        with thread_team(self.n_threads) as team:
-            grow = partial(grow_for_a_while, self.bins, self.rules, self.ledger, work, team)
-            for _ in progress(iter(grow, True), "Growing"):
-                pass
+        plant(residuals, hessians, weights, seed, work.row_sums, work.rows, work.buds, team)
+        work.state[0] = (1, 0, 0, 0, 0, 0.0)
+        grow = partial(grow_for_a_while, self.bins, self.rules, self.ledger, work, team)
+        for _ in progress(iter(grow, True), "Growing"):
+            pass
 
         n_nodes, depth = work.state[0]["n_nodes"], int(work.state[0]["depth"])
         sums = work.sums[:n_nodes]
@@ -73,37 +70,77 @@ class Grower:
 
     def add_leaf_values(self, tree: Tree, scores: np.ndarray) -> None:
         """Add the latest tree's prediction to the scores of the rows that it grew on."""
-        add_by_leaf(tree.nodes, tree.value, self.work.buds, self.work.rows, scores)
+        add_by_leaf(tree.nodes, tree.value, self.work.buds, self.work.rows, scores, self.team)
 
 
 @kernel
+def plant(
+    residuals: np.ndarray,
+    hessians: np.ndarray,
+    weights: np.ndarray,
+    seed: int,
+    row_sums: np.ndarray,
+    rows: np.ndarray,
+    buds: np.ndarray,
+    team: int | None,
+) -> None:
+    """Give the root all the rows that have any weight."""
+    n_shares = count_shares(len(rows), ROWS_PER_SHARE)
+    load_rows(team, n_shares, residuals, hessians, weights, row_sums)
+    n_rows = np.uint64(0)
+    for row in range(len(weights)):
+        rows[n_rows] = row
+        n_rows += np.uint64(weights[row] > 0)
+    root = buds[0]
+    root.start, root.stop, root.slot, root.seed = 0, n_rows, NO_SLOT, seed
+    root.depth = root.feature = root.constant = 0
+
+
+@shared_out
 def load_rows(
+    share: int,
+    n_shares: int,
     residuals: np.ndarray,
     hessians: np.ndarray,
     weights: np.ndarray,
     row_sums: np.ndarray,
-    rows: np.ndarray,
-) -> np.int64:
-    n_rows = np.uint64(0)
-    for row in range(len(weights)):
+) -> None:
+    mine = share_of(len(weights), share, n_shares)
+    rows = range(np.uint64(mine.start), np.uint64(mine.stop))
+    for row in rows:
         weight = weights[row]
-        rows[n_rows] = row
-        n_rows += np.uint64(weight > 0)
         row_sums[row, COUNT], row_sums[row, WEIGHT] = 1.0, weight
         row_sums[row, HESSIAN] = weight * hessians[row]
         row_sums[row, RESIDUAL] = weight * residuals[row, 0]
     for output in range(1, residuals.shape[1]):
-        for row in range(len(weights)):
+        for row in rows:
             row_sums[row, RESIDUAL + output] = weights[row] * residuals[row, output]
-    return np.int64(n_rows)
 
 
 @kernel
 def add_by_leaf(
-    nodes: np.ndarray, value: np.ndarray, buds: np.ndarray, rows: np.ndarray, scores: np.ndarray
+    nodes: np.ndarray,
+    value: np.ndarray,
+    buds: np.ndarray,
+    rows: np.ndarray,
+    scores: np.ndarray,
+    team: int | None,
+) -> None:
+    add_share(team, count_shares(len(rows), ROWS_PER_SHARE), nodes, value, buds, rows, scores)
+
+
+@shared_out
+def add_share(
+    share: int,
+    n_shares: int,
+    nodes: np.ndarray,
+    value: np.ndarray,
+    buds: np.ndarray,
+    rows: np.ndarray,
+    scores: np.ndarray,
 ) -> None:
     for node in range(len(nodes)):
         if nodes[node].jump == 0:
-            step = value[node, 0]
-            for row in rows[buds[node].start : buds[node].stop]:
+            step, own = value[node, 0], rows[buds[node].start : buds[node].stop]
+            for row in own[share_of(len(own), share, n_shares)]:
                 scores[row] += step

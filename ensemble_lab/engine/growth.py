@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 
 from .binning import Bins
-from .compiler import add_four, inlined, kernel
+from .compiler import add_four, four, inlined, kernel
 from .heap import pop, push
-from .histograms import fill_all_features, subtract
+from .histograms import combine, fill_all_features
 from .ledger import Ledger, pay
-from .splits import find_split, next_random
+from .partition import code_goes_right, partition, question_of
+from .splits import find_split, may_split, next_random
 from .workspace import HESSIAN, NO_SLOT, UNLIMITED, WEIGHT, Rules, Workspace
 
 CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to notice Ctrl-C
-Question = tuple[bool, np.ndarray, np.uint64, int]
 
 
 @kernel
@@ -24,6 +24,9 @@ def grow_for_a_while(
     state, root, cells = work.state[0], np.int64(0), 0
     charging = len(ledger.paid) > 0
     if state.n_nodes == 1:
+        state.n_free = len(work.free_slots)
+        for slot in range(state.n_free):
+            work.free_slots[slot] = slot
         if work.buds[0].stop >= work.rows_worth_a_slot:
             build_histogram(root, bins, work, team)
         start_leaf(root, root, bins, work)
@@ -66,7 +69,7 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace, team: int | None
     record.feature, record.jump, record.gain = bud.feature, left - node, max(bud.gain, 0.0)
     record.threshold = threshold_of(bud, bins)
 
-    middle = bud.start + partition(node, bins, work)
+    middle = bud.start + partition(node, bins, work, team)
     for side in range(2):
         child = work.buds[left + side]
         child.start, child.stop = (middle, bud.stop) if side else (bud.start, middle)
@@ -78,11 +81,12 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace, team: int | None
     small, large = (left, left + 1) if middle - bud.start < bud.stop - middle else (left + 1, left)
     if (
         bud.slot != NO_SLOT
-        and bud.depth + 1 < rules.max_depth
+        and may_split(large, rules, work)
         and work.nodes[large].n_rows >= work.rows_worth_a_slot
         and build_histogram(small, bins, work, team)
     ):
-        subtract(work.histograms[bud.slot], work.histograms[work.buds[small].slot])
+        # The parent's histogram less one child's is the other's, without reading a single row.
+        combine(work.histograms[bud.slot], work.histograms[work.buds[small].slot], -1.0)
         work.buds[large].slot, bud.slot = bud.slot, NO_SLOT
     release_histogram(node, work)
 
@@ -99,53 +103,23 @@ def threshold_of(bud: Any, bins: Bins) -> float:
 
 
 @inlined
-def question_of(node: int, bins: Bins, work: Workspace) -> Question:
-    bud, route = work.buds[node], work.routes[node]
-    return bins.n_levels[bud.feature] > 0, route, np.uint64(route[0] & 1), bud.last_left
-
-
-@inlined
-def goes_right(code: int, question: Question) -> np.uint64:
-    is_category, route, missing_right, last_left = question
-    if is_category:
-        return np.uint64((route[code >> 3] >> (code & 7)) & 1)
-    # Unsigned numbers wrap around, so subtracting 1 makes the missing code, 0, the largest.
-    return np.uint64(np.uint64(code) - missing_right > last_left - missing_right)
-
-
-@inlined
-def partition(node: int, bins: Bins, work: Workspace) -> np.int64:
-    """Move the rows that go left to the front, keeping their order. Return their number."""
-    bud, question = work.buds[node], question_of(node, bins, work)
-    rows, codes = work.rows[bud.start : bud.stop], bins.by_feature[bud.feature]
-    n_right = np.uint64(0)
-    for i in range(len(rows)):
-        # Writing to both sides and advancing only one leaves the processor no branch to guess.
-        row = rows[i]
-        rows[np.uint64(i) - n_right] = work.spare_rows[n_right] = row
-        n_right += goes_right(codes[row], question)
-    n_left = np.uint64(len(rows)) - n_right
-    for i in range(n_right):
-        rows[n_left + i] = work.spare_rows[i]
-    return np.int64(n_left)
-
-
-@inlined
 def start_leaf(node: int, parent: int, bins: Bins, work: Workspace) -> None:
     """Add up a new node's rows: from its parent's bins if it has them, which are fewer."""
     bud, record = work.buds[node], work.nodes[node]
     for column in range(work.sums.shape[1]):
         work.sums[node, column] = 0.0
+    cut, question = work.buds[parent], question_of(parent, bins, work)
     for column in range(0, work.sums.shape[1], 4):
-        if node == 0 or work.buds[parent].slot == NO_SLOT:
+        if cut.slot == NO_SLOT:
             for row in work.rows[bud.start : bud.stop]:
-                add_four(work.sums, node, work.row_sums, row, column)
+                add_four(work.sums, node, column, four(work.row_sums, row, column))
         else:
-            cut, question = work.buds[parent], question_of(parent, bins, work)
             first, stop = bins.first_bin[cut.feature], bins.first_bin[cut.feature + 1]
             for code in range(stop - first):
-                if goes_right(code, question) != np.uint64(node % 2):  # left children are odd
-                    add_four(work.sums, node, work.histograms[cut.slot], first + code, column)
+                # Left children have odd numbers.
+                if node == 0 or code_goes_right(code, question) != np.uint64(node % 2):
+                    bin_sums = four(work.histograms[cut.slot], first + code, column)
+                    add_four(work.sums, node, column, bin_sums)
     record.feature, record.jump, record.threshold, record.gain = 0, 0, np.inf, 0.0
     record.n_rows, record.weight = bud.stop - bud.start, work.sums[node, WEIGHT]
 

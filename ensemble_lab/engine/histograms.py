@@ -1,11 +1,11 @@
 """Step 2: add up a node's rows bin by bin, and list the bins that hold any."""
 
 import numpy as np
-from numba import prange
 
 from .binning import Bins
-from .compiler import add_four, inlined, prefetch, shared_out, subtract_four, trailing_zeros
-from .workspace import COUNT, MOST_SHARES, Workspace
+from .compiler import add_four, four, inlined, prefetch, shared_out, subtract_four, trailing_zeros
+from .shares import count_shares, share_of
+from .workspace import COUNT, Workspace
 
 ONE = np.uint64(1)
 
@@ -14,70 +14,56 @@ ONE = np.uint64(1)
 def fill_all_features(
     slot: int, rows: np.ndarray, bins: Bins, work: Workspace, team: int | None
 ) -> None:
-    """Fill `work.histograms[slot]`. A large node's rows go in shares, which threads can take."""
+    """Fill `work.histograms[slot]`. Each further share of the rows fills a partial histogram."""
     histogram, n_shares = work.histograms[slot], count_shares(len(rows), work.rows_per_share)
-    table = bins.by_row, bins.first_bin, work.row_sums
-    if n_shares == 1:
-        fill_from_rows(histogram, rows, *table)
-        return
-    fill_shares(team, histogram, work.partial_histograms[: n_shares - 1], rows, *table)
-    for share in range(n_shares - 1):
-        for column in range(0, histogram.shape[1], 4):
-            for code in range(len(histogram)):
-                add_four(histogram, code, work.partial_histograms[share], code, column)
-
-
-@inlined
-def count_shares(n_rows: int, rows_per_share: int) -> int:
-    """A power of two. It must not depend on the threads, since it decides how sums are rounded."""
-    n_shares = 1
-    while n_shares < MOST_SHARES and n_rows >= 2 * n_shares * rows_per_share:
-        n_shares *= 2
-    return n_shares
+    partial = work.partial_histograms
+    fill_share(team, n_shares, histogram, partial, rows, bins.by_row, bins.first_bin, work.row_sums)
+    for share in range(1, n_shares):
+        combine(histogram, partial[share - 1], 1.0)
 
 
 @shared_out
-def fill_shares(
-    histogram: np.ndarray,
+def fill_share(
+    share: int,
+    n_shares: int,
+    whole: np.ndarray,
     partial: np.ndarray,
-    rows: np.ndarray,
+    all_rows: np.ndarray,
     codes: np.ndarray,
     first_bin: np.ndarray,
     row_sums: np.ndarray,
 ) -> None:
-    size = len(rows) // (len(partial) + 1) + 1
-    for index in prange(len(partial) + 1):
-        share = np.int64(index)
-        into = partial[share - 1] if share else histogram
-        fill_from_rows(into, rows[share * size : (share + 1) * size], codes, first_bin, row_sums)
-
-
-@inlined
-def fill_from_rows(
-    histogram: np.ndarray,
-    rows: np.ndarray,
-    codes: np.ndarray,
-    first_bin: np.ndarray,
-    row_sums: np.ndarray,
-) -> None:
-    cells, half = histogram.flat, len(rows) // 2
+    histogram = partial[share - 1] if share else whole
+    rows = all_rows[share_of(len(all_rows), share, n_shares)]
+    cells, quarter = histogram.flat, len(rows) // 4
     for cell in range(histogram.size):
         cells[np.uint64(cell)] = 0.0
     for column in range(0, row_sums.shape[1], 4):
-        for i in range(half):  # two rows at a time keep the processor busier than one
-            row, other, ahead = rows[i], rows[np.uint64(half + i)], min(i + 8, half - 1)
+        for i in range(quarter):  # four rows at a time keep the processor busier than one
             # A node's rows are scattered, so memory is too slow unless it is asked in advance.
-            for later in (rows[np.uint64(ahead)], rows[np.uint64(half + ahead)]):
+            for later in one_from_each_quarter(rows, min(i + 6, quarter - 1)):
                 prefetch(row_sums, later, column)
                 prefetch(codes, later, 0)
                 prefetch(codes, later, codes.shape[1] - 1)
+            a, b, c, d = one_from_each_quarter(rows, i)
+            a_sums, b_sums = four(row_sums, a, column), four(row_sums, b, column)
+            c_sums, d_sums = four(row_sums, c, column), four(row_sums, d, column)
             for feature in range(codes.shape[1]):
                 first = first_bin[feature]
-                add_four(histogram, first + codes[row, feature], row_sums, row, column)
-                add_four(histogram, first + codes[other, feature], row_sums, other, column)
-        for row in rows[2 * half :]:
+                add_four(histogram, first + codes[a, feature], column, a_sums)
+                add_four(histogram, first + codes[b, feature], column, b_sums)
+                add_four(histogram, first + codes[c, feature], column, c_sums)
+                add_four(histogram, first + codes[d, feature], column, d_sums)
+        for row in rows[4 * quarter :]:
             for feature, code in enumerate(codes[row]):
-                add_four(histogram, first_bin[feature] + code, row_sums, row, column)
+                add_four(histogram, first_bin[feature] + code, column, four(row_sums, row, column))
+
+
+@inlined
+def one_from_each_quarter(rows: np.ndarray, i: int) -> tuple[int, int, int, int]:
+    """Neighbours often share a bin, and would have to wait for each other."""
+    at, step = np.uint64(i), np.uint64(len(rows) // 4)
+    return rows[at], rows[at + step], rows[at + step + step], rows[at + step + step + step]
 
 
 @inlined
@@ -86,24 +72,24 @@ def fill_one_feature(
 ) -> None:
     for i in range(len(rows)):
         row, code = rows[i], codes[rows[i]]
-        add_four(histogram, code, row_sums, row, 0)
-        for four in range(1, row_sums.shape[1] >> 2):  # only with several outputs
-            add_four(histogram, code, row_sums, row, 4 * four)
+        add_four(histogram, code, 0, four(row_sums, row, 0))
+        for more in range(1, row_sums.shape[1] >> 2):  # only with several outputs
+            add_four(histogram, code, 4 * more, four(row_sums, row, 4 * more))
 
 
 @inlined
 def clear(histogram: np.ndarray, occupied: np.ndarray) -> None:
     for column in range(0, histogram.shape[1], 4):
         for i in range(len(occupied)):
-            subtract_four(histogram, occupied[i], histogram, occupied[i], column)
+            subtract_four(histogram, occupied[i], column, four(histogram, occupied[i], column))
 
 
 @inlined
-def subtract(parent: np.ndarray, child: np.ndarray) -> None:
-    """Turn a parent's histogram into its other child's, without reading a single row."""
-    for column in range(0, parent.shape[1], 4):
-        for code in range(len(parent)):
-            subtract_four(parent, code, child, code, column)
+def combine(histogram: np.ndarray, other: np.ndarray, sign: float) -> None:
+    """histogram += sign × other"""
+    cells, other_cells = histogram.flat, other.flat
+    for cell in range(histogram.size):
+        cells[np.uint64(cell)] += sign * other_cells[np.uint64(cell)]
 
 
 @inlined

@@ -12,6 +12,8 @@ b = HR+λ and a + b = H+2λ, the same gain is
 where only the first term, the cut's *score*, depends on the cut.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .binning import MISSING, Bins
@@ -24,21 +26,41 @@ TIE = 1e-10  # scores this close, as a share of their size, are equal: the first
 ROUNDING = 1e-13  # a difference this small, as a share of the numbers added up, is noise
 
 
+class Terms(NamedTuple):
+    """What is the same for every cut of a node."""
+
+    both: float  # a + b
+    per_both: float  # 1/(a+b), because multiplying is far quicker than dividing
+    least: float  # the smallest a or b allowed
+    noise: float  # a score that rounding alone could explain
+
+
+@inlined
+def may_split(node: int, rules: Rules, work: Workspace) -> bool:
+    bud = work.buds[node]
+    return (
+        bud.depth < rules.max_depth
+        and bud.stop - bud.start >= 2 * rules.min_rows
+        and work.sums[node, HESSIAN] >= 2 * work.state[0].min_hessian
+    )
+
+
 @inlined
 def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) -> bool:
     """Note the node's best split in its bud, and say whether it is worth making."""
     bud, total = work.buds[node], work.sums[node]
     rows = work.rows[bud.start : bud.stop]
-    if bud.depth >= rules.max_depth or len(rows) < 2 * rules.min_rows or is_pure(rows, work):
+    if not may_split(node, rules, work) or is_pure(rows, work):
         return False
 
     squares = size = 0.0
     for column in range(RESIDUAL, RESIDUAL + work.n_outputs):
         squares += total[column] ** 2
         size += abs(total[column]) + len(rows) * abs(work.row_sums[rows[0], column])
-    damped = total[HESSIAN] + rules.reg_lambda
-    shrinkage = rules.reg_lambda * squares / (damped * (damped + rules.reg_lambda))
-    noise = (ROUNDING * size) ** 2 / damped
+    damped, both = total[HESSIAN] + rules.reg_lambda, total[HESSIAN] + 2 * rules.reg_lambda
+    shrinkage = rules.reg_lambda * squares / (damped * both)
+    least = work.state[0].min_hessian + rules.reg_lambda
+    terms = Terms(both, 1 / both, least, (ROUNDING * size) ** 2 / damped)
 
     charging = len(ledger.paid) > 0
     if charging:
@@ -53,12 +75,13 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
         if rules.shuffle:
             seed = next_random(seed)
             draw_feature(work.features, n_tried, seed)
-        feature = work.features[n_tried]
-        weight = ledger.feature_weights[feature] if charging else 1.0
-        price = bill(feature, total[WEIGHT], ledger) if charging else 0.0
+        feature, weight, price, needed = work.features[n_tried], 1.0, 0.0, bud.worth
+        if charging:
+            weight, price = ledger.feature_weights[feature], bill(feature, total[WEIGHT], ledger)
+            needed = (bud.worth + price) / weight
         if weight > 0 and not bud.constant & bit_of(feature):
-            to_beat = max(rules.min_gain, (bud.worth + price) / weight) + shrinkage
-            score = try_feature(node, feature, to_beat, noise, bins, rules, work)
+            to_beat = max(rules.min_gain, needed) + shrinkage
+            score = try_feature(node, feature, to_beat, terms, bins, rules, work)
             if score > to_beat:
                 bud.gain, found = score - shrinkage, True
                 bud.worth = bud.gain * weight - price
@@ -67,7 +90,7 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
 
 @inlined
 def try_feature(
-    node: int, feature: int, to_beat: float, noise: float, bins: Bins, rules: Rules, work: Workspace
+    node: int, feature: int, to_beat: float, terms: Terms, bins: Bins, rules: Rules, work: Workspace
 ) -> float:
     """If the feature has a cut that beats `to_beat`, note it. Return the better score."""
     bud, codes = work.buds[node], bins.by_feature[feature]
@@ -91,7 +114,7 @@ def try_feature(
         bud.constant |= bit_of(feature)
     else:
         line = sums, line_codes, length
-        to_beat = try_line(node, feature, is_category, line, to_beat, noise, rules, work)
+        to_beat = try_line(node, feature, is_category, line, to_beat, terms, rules, work)
     if bud.slot == NO_SLOT and not by_row:
         clear(sums, work.order[:length])
     return to_beat
@@ -104,7 +127,7 @@ def try_line(
     is_category: bool,
     lined_up: tuple[np.ndarray, np.ndarray, int],
     to_beat: float,
-    noise: float,
+    terms: Terms,
     rules: Rules,
     work: Workspace,
 ) -> float:
@@ -120,9 +143,14 @@ def try_line(
         order_levels(work.order[n_missing:length], sums, total, rules, work)
     for shift in range(n_missing, -1, -max(n_missing, 1)):
         order, line = work.order[shift : shift + length], line_codes[shift : shift + length]
-        n_left, score, left_is_larger = best_cut(
-            sums, order, line, total, to_beat, noise, rules, work
-        )
+        if work.n_outputs == 1:
+            n_left, score, left_is_larger = best_cut(
+                sums, order, line, total, to_beat, terms, rules, work, 1
+            )
+        else:
+            n_left, score, left_is_larger = best_cut(
+                sums, order, line, total, to_beat, terms, rules, work, work.n_outputs
+            )
         if n_left and line[n_left - 1] != MISSING:  # the first try covered missing rows alone
             to_beat = score
             bud.feature, bud.last_left, bud.first_right = feature, line[n_left - 1], line[n_left]
@@ -138,21 +166,22 @@ def best_cut(
     line: np.ndarray,
     total: np.ndarray,
     to_beat: float,
-    noise: float,
+    terms: Terms,
     rules: Rules,
     work: Workspace,
+    n_outputs: int,
 ) -> tuple[int, float, bool]:
     """Move `sums[order]`, whose codes are `line`, to the left one at a time.
 
     Return how many go left (0 if no cut wins), the score, and whether the left is heavier.
     """
-    both = total[HESSIAN] + 2 * rules.reg_lambda
-    step, least = total[RESIDUAL] / both, work.state[0].min_hessian + rules.reg_lambda
-    bar = (to_beat + TIE * abs(to_beat) + noise if to_beat > -np.inf else -1.0) / both
-    more_outputs = range(np.uint64(RESIDUAL + 1), np.uint64(RESIDUAL + work.n_outputs))
+    both, per_both, least, noise = terms
+    step = total[RESIDUAL] * per_both
+    bar = (to_beat + TIE * abs(to_beat) + noise if to_beat > -np.inf else -1.0) * per_both
+    more_outputs = range(np.uint64(RESIDUAL + 1), np.uint64(RESIDUAL + n_outputs))
     for column in more_outputs:
         work.left_sums[column] = 0.0
-    n_left, left_weight = 0, 0.0
+    n_left, left_weight, best = 0, 0.0, 0.0
     count = weight = hessian = residual = 0.0
     for position in range(len(order) - 1):
         item = order[position]
@@ -165,17 +194,17 @@ def best_cut(
         excess = (residual - a * step) ** 2
         for column in more_outputs:
             work.left_sums[column] += sums[item, column]
-            excess += (work.left_sums[column] - a / both * total[column]) ** 2
+            excess += (work.left_sums[column] - a * per_both * total[column]) ** 2
         # Multiplying the bar spares us a slow division at every bin.
         if (
             (excess > bar * (a * b)) & (line[position] != line[position + 1])
             and min(a, b) >= least
             and min(count, total[COUNT] - count) >= rules.min_rows
         ):
-            to_beat = both * excess / (a * b)
-            bar = (to_beat + TIE * to_beat + noise) / both
+            best = excess / (a * b)
+            bar = best * (1 + TIE) + noise * per_both
             n_left, left_weight = position + 1, weight
-    return n_left, to_beat, 2 * left_weight > total[WEIGHT] * (1 + TIE)
+    return n_left, both * best, 2 * left_weight > total[WEIGHT] * (1 + TIE)
 
 
 @inlined

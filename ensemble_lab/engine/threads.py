@@ -42,10 +42,10 @@ def thread_team(n_threads: int) -> Iterator[int | None]:
     if n_threads <= 1 or not TEAM.acquire(blocking=False):
         yield None
         return
+    before = numba.get_num_threads()
     try:
-        before = numba.get_num_threads()
         numba.set_num_threads(min(n_threads, vars(numba.config)["NUMBA_NUM_THREADS"]))
         yield int(n_threads)
-        numba.set_num_threads(before)
     finally:
+        numba.set_num_threads(before)
         TEAM.release()

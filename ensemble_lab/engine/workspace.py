@@ -6,6 +6,7 @@ import numpy as np
 
 from .binning import Bins
 from .compiler import aligned_empty
+from .shares import MOST_SHARES
 from .tree import NODE
 
 # The columns of `sums`: what we add up for a row, a bin or a node. A residual is the loss's
@@ -14,7 +15,6 @@ COUNT, WEIGHT, HESSIAN, RESIDUAL = range(4)
 UNLIMITED = 2**31 - 1
 NO_SLOT = -1
 HISTOGRAM_BYTES = 2**28
-MOST_SHARES = 8
 FEW_ROWS = 16  # up to this many are quicker to sort than to bin
 
 
@@ -60,6 +60,7 @@ class Workspace(NamedTuple):
     row_sums: np.ndarray
     rows: np.ndarray  # shuffled as the tree grows, so that each node's rows lie together
     spare_rows: np.ndarray
+    n_left: np.ndarray  # by share
     # By node
     nodes: np.ndarray
     routes: np.ndarray
@@ -107,6 +108,7 @@ def make_workspace(bins: Bins, rules: Rules, n_outputs: int) -> Workspace:
         row_sums=row_sums,
         rows=np.empty(n_rows, np.uint32),
         spare_rows=np.empty(n_rows, np.uint32),
+        n_left=np.empty(MOST_SHARES, np.int64),
         nodes=np.empty(n_nodes, NODE),
         routes=np.empty((n_nodes, bins.n_levels.max() // 8 + 1), np.uint8),
         buds=np.empty(n_nodes, BUD),
