@@ -101,7 +101,7 @@ class Averaging(Model, ABC):
         sample = self._begin_fit(X, y, sample_weight)
         n_rows = len(sample.y)
         self._lottery = self._draw_seed(), n_rows, self._bag_size(n_rows), self.bootstrap
-        self._checksum = checksum(sample.y)
+        self._checksum = checksum(sample.X, sample.y)
         return sample, self._table(X if self._kept is None else as_table(X)[self._kept], sample.X)
 
     def _fit_members(self, sample: Sample, table: Any) -> Iterator[tuple[Any, np.ndarray]]:
@@ -168,9 +168,13 @@ class AveragingClassifier(MostProbableMixin, Averaging):
         return self._mean_output(X)
 
 
-def checksum(y: np.ndarray) -> int:
+def checksum(X: np.ndarray, y: np.ndarray) -> int:
     """Tells the training rows from others, without keeping them."""
-    return zlib.crc32(y.astype(np.float64).tobytes())
+    total = 0
+    for column in [*X.T, y]:
+        # NaN and zero each have more than one pattern of bits.
+        total = zlib.crc32(np.where(np.isnan(column), np.inf, column + 0.0).tobytes(), total)
+    return total
 
 
 def warn_if_never_out_of_bag(scored: np.ndarray) -> None:

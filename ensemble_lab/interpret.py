@@ -131,7 +131,7 @@ def training_rows(
         X, target, weights = X[model._kept], target[model._kept], weights[model._kept]
     if hasattr(model, "classes_"):
         target = pd.Index(model.classes_).get_indexer(target)
-    if checksum(target) != model._checksum:
+    if checksum(model._encode(X), target) != model._checksum:
         raise ValueError(
             "X and y must be the rows that the model was fitted on, in the same order."
         )

@@ -82,8 +82,9 @@ def test_noise_that_the_trees_memorized_has_no_importance(model):
 
 def test_misuse_is_named():
     forest = lab.ForestClassifier(n_estimators=3).fit(PENGUINS, SPECIES)
-    with pytest.raises(ValueError, match="fitted on, in the same order"):
-        lab.oob_permutation_importance(forest, PENGUINS[::-1], SPECIES[::-1])
+    for X, y in [(PENGUINS[::-1], SPECIES), (PENGUINS, SPECIES[::-1]), (PENGUINS[1:], SPECIES[1:])]:
+        with pytest.raises(ValueError, match="fitted on, in the same order"):
+            lab.oob_permutation_importance(forest, X, y)
     with pytest.raises(ValueError, match="label must be one of the classes, 'Adelie'"):
         lab.contributions(forest, PENGUINS)
     with pytest.raises(ValueError, match="needs a forest or bagging"):
