@@ -238,6 +238,8 @@ def as_target(y: Any, n_rows: int) -> np.ndarray:
             f"y is missing (NaN) in {missing.sum()} rows, first in row {missing.argmax()}. "
             "Drop those rows."
         )
+    if target.dtype == object and infer_dtype(target) in ("integer", "floating", "boolean"):
+        target = np.array(target.tolist())  # scikit-learn's metrics refuse numbers held as objects
     if target.dtype.kind == "f" and (infinite := np.isinf(target)).any():
         raise ValueError(f"y holds infinity, first in row {infinite.argmax()}.")
     return target

@@ -197,3 +197,12 @@ def test_a_dask_cluster_gives_the_same_results(fits):
         remote = lab.sweep(model, X, Y, DEPTHS, cv=FOLDS)
     assert not fits  # nothing was fitted in this process
     pd.testing.assert_frame_equal(remote, lab.sweep(model, X, Y, DEPTHS, cv=FOLDS))
+
+
+@pytest.mark.parametrize("kind", [int, bool])
+def test_labels_held_as_objects_score_like_plain_ones(kind):
+    y = into_classes(Y, 2)
+    plain, boxed = y.astype(kind), y.astype(kind).astype(object)
+    tree, grid = lab.TreeClassifier(max_depth=2), {"max_depth": [1, 2]}
+    assert lab.sweep(tree, X, boxed, grid).equals(lab.sweep(tree, X, plain, grid))
+    assert tree.fit(X, boxed).score(X, boxed) == np.mean(tree.predict(X) == plain)
