@@ -210,5 +210,8 @@ class CostPenalizedClassifier(CostPenalized, BoostingClassifier):
 
     def _additive_form(self, position: int) -> tuple[list[Tree], int, float, float]:
         if self.confidence is not None:
-            raise ValueError("With `confidence`, rows leave trees early. Set it to None first.")
+            raise ValueError(
+                "With `confidence`, rows leave trees early, so their predictions do not add up "
+                "along whole paths. `receipt` shows what one case bought."
+            )
         return super()._additive_form(position)
