@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from ensemble_lab import TreeRegressor
 from ensemble_lab.engine import Grower, Rules, growth, make_bins, notices, workspace
 from ensemble_lab.engine.binning import value_ranges
+from ensemble_lab.engine.threads import thread_team
 
 from .support import continuous_table, every_split, rows_at_nodes, textbook_gain
 
@@ -97,6 +98,27 @@ def test_inherited_histograms_change_nothing(monkeypatch):
         afresh = grow(X, y, weights=weights, max_bins=32)
         assert (afresh.threshold == inherited.threshold).all()
         assert afresh.value == pytest.approx(inherited.value)
+
+
+@pytest.mark.parametrize("n_rows", [24_001, 100_003, 400_007])  # two, four and eight shares
+@pytest.mark.parametrize("n_threads", [1, 2])
+def test_rows_in_shares_reach_their_leaves_in_order(n_rows, n_threads):
+    random = np.random.default_rng(n_rows)
+    X = random.integers(0, [9, 200, 50], (n_rows, 3)).astype(float)
+    y = X[:, 0] % 2 + X[:, 1] / 100 + np.sin(X[:, 2] / 9) + random.normal(size=n_rows)
+    X[random.random(X.shape) < 0.1] = np.nan
+    weights, scores = random.integers(0, 50, n_rows).astype(float), np.zeros(n_rows)
+    bins = make_bins(X, np.ones(n_rows), np.array([9, 0, 0]), 255, n_threads)
+    with thread_team(n_threads) as team:
+        grower = Grower(bins, Rules(max_depth=3), team=team)
+        tree = grower.grow(y, None, weights)
+        grower.add_leaf_values(tree, scores)
+    leaves, reached = np.flatnonzero(tree.is_leaf), tree.apply(X)
+    assert set(tree.feature) == {-1, 0, 1, 2}
+    for leaf, rows in zip(leaves, grower.rows_by_node(leaves), strict=True):
+        assert np.array_equal(rows, np.flatnonzero((reached == leaf) & (weights > 0)))
+        assert tree.value[leaf] == pytest.approx(np.average(y[rows], weights=weights[rows]))
+    assert np.array_equal(scores, tree.predict(X)[:, 0] * (weights > 0))
 
 
 def test_a_shallow_tree_is_a_deep_one_cut_short():
