@@ -22,6 +22,7 @@ SUITES = [
     "bills",
     "penalties",
     "scaling",
+    "limits",
     "features",
     "waiting",
 ]
