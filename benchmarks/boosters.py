@@ -21,11 +21,17 @@ def entrants(
     """Each library's model, with the table in the form that it needs.
 
     All get a rate of 0.1, λ = 1, about 255 bins, no sampling and no limit on a leaf's rows.
+    Those that have the setting get XGBoost's default of a hessian of at least 1 in each leaf.
     HistGradientBoosting takes its thread count from `threadpoolctl`.
     """
     kind = "Classifier" if table.has_classes else "Regressor"
     shared = {"max_depth": depth, "learning_rate": 0.1}
-    usual = shared | {"n_estimators": n_trees, "reg_lambda": 1, "n_jobs": threads}
+    usual = shared | {
+        "n_estimators": n_trees,
+        "reg_lambda": 1,
+        "min_child_weight": 1,
+        "n_jobs": threads,
+    }
     categories = list(table.X.select_dtypes("category"))
     return {
         OURS: (getattr(ensemble_lab, f"Boosting{kind}")(**usual), table),
