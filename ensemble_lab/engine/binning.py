@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiler import kernel
+from .layout import RowLayout, lay_out
 from .threads import in_threads
 
 MISSING = 0  # every feature's first bin; values and category levels count from 1
@@ -12,7 +13,7 @@ CELLS_WORTH_THREADS = 300_000
 
 
 class Bins(NamedTuple):
-    by_row: np.ndarray  # codes[row, feature]: adds a row to every feature's histogram at once
+    by_row: RowLayout
     by_feature: np.ndarray  # codes[feature, row]: reads one feature for many rows
     first_bin: np.ndarray  # where each feature's bins begin, when all are laid end to end
     lowest: np.ndarray  # each bin's smallest and largest training value, for thresholds
@@ -43,10 +44,11 @@ def make_bins(
         find_bins(np.require(X[:, feature], requirements=["C", "W"]), edges, codes[feature])
 
     list(in_threads(encode, features, n_threads))
+    first_bin = np.cumsum([0, *sizes]).astype(np.uint32)
     return Bins(
-        by_row=np.ascontiguousarray(codes.T),
+        by_row=lay_out(codes, first_bin),
         by_feature=codes,
-        first_bin=np.cumsum([0, *sizes]).astype(np.uint32),
+        first_bin=first_bin,
         lowest=np.concatenate([part for values in lowest for part in ([np.inf], values)]),
         highest=np.concatenate([part for values in highest for part in ([np.inf], values)]),
         n_levels=n_levels,

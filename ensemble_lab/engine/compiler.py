@@ -73,6 +73,7 @@ def address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return cgutils.get_item_pointer(context, builder, kind, array, index)
 
 
+Four = tuple[float, float, float, float]
 FOUR = ir.VectorType(ir.DoubleType(), 4)
 
 
@@ -120,7 +121,7 @@ def declare_prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
     return types.void(array, i, j), generate
 
 
-four: Callable[..., tuple[float, ...]] = intrinsic(declare_four)
+four: Callable[..., Four] = intrinsic(declare_four)
 add_four, subtract_four = four_at_once("fadd"), four_at_once("fsub")
 prefetch: Callable[..., None] = intrinsic(declare_prefetch)
 trailing_zeros: Callable[..., int] = numbers.trailing_zeros

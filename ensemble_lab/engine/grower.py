@@ -11,8 +11,8 @@ from .growth import grow_for_a_while
 from .ledger import FREE, Ledger
 from .notices import progress
 from .shares import ROWS_PER_SHARE, count_shares, share_of
-from .tree import Tree
-from .workspace import COUNT, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, make_workspace
+from .tree import NODE, Tree
+from .workspace import COUNT, HESSIAN, RESIDUAL, WEIGHT, Rules, make_workspace
 
 
 class Grower:
@@ -31,8 +31,8 @@ class Grower:
         self.bins, self.rules, self.ledger = bins, Rules._make(plain), ledger
         self.work = make_workspace(bins, self.rules, n_outputs)
         # Small tables are not worth the threads, nor the wait while their code is compiled.
-        self.team = team if len(bins.by_row) >= 2 * self.work.rows_per_share else None
-        self.ones = np.ones(len(bins.by_row))
+        self.team = team if len(self.work.rows) >= 2 * self.work.rows_per_share else None
+        self.ones = np.ones(len(self.work.rows))
 
     def grow(
         self,
@@ -49,18 +49,24 @@ class Grower:
         work, team = self.work, self.team
         residuals = np.ascontiguousarray(residuals).reshape(len(weights), work.n_outputs)
         hessians = self.ones if hessians is None else hessians
-        plant(residuals, hessians, weights, seed, work.row_sums, work.rows, work.buds, team)
-        work.state[0] = (1, 0, 0, 0, 0, 0.0)
-        grow = partial(grow_for_a_while, self.bins, self.rules, self.ledger, work, team)
-        for _ in progress(iter(grow, True), "Growing"):
-            pass
-
-        n_nodes, depth = work.state[0]["n_nodes"], int(work.state[0]["depth"])
-        sums = work.sums[:n_nodes]
-        value = sums[:, RESIDUAL : RESIDUAL + work.n_outputs] / (
-            sums[:, HESSIAN, np.newaxis] + self.rules.reg_lambda
+        plant(
+            residuals,
+            hessians,
+            weights,
+            seed,
+            work.row_sums,
+            work.rows,
+            work.buds,
+            work.state,
+            team,
         )
-        nodes = work.nodes[:n_nodes].view(np.uint8).copy().view(work.nodes.dtype)
+        grow = partial(grow_for_a_while, self.bins, self.rules, self.ledger, work, team)
+        if not grow():
+            for _ in progress(iter(grow, True), "Growing"):
+                pass
+        n_nodes, depth = work.state.item()[:2]
+        nodes = work.nodes[:n_nodes].view(np.uint8).copy().view(NODE)  # quicker as plain bytes
+        value = work.sums[:n_nodes, RESIDUAL : RESIDUAL + work.n_outputs].copy()
         return Tree(nodes, work.routes[:n_nodes].copy(), value, self.bins.n_levels, depth)
 
     def rows_by_node(self, nodes: np.ndarray) -> Iterator[np.ndarray]:
@@ -82,6 +88,7 @@ def plant(
     row_sums: np.ndarray,
     rows: np.ndarray,
     buds: np.ndarray,
+    state: np.ndarray,
     team: int | None,
 ) -> None:
     """Give the root all the rows that have any weight."""
@@ -91,9 +98,7 @@ def plant(
     for row in range(len(weights)):
         rows[n_rows] = row
         n_rows += np.uint64(weights[row] > 0)
-    root = buds[0]
-    root.start, root.stop, root.slot, root.seed = 0, n_rows, NO_SLOT, seed
-    root.depth = root.feature = root.constant = 0
+    buds[0].stop, buds[0].seed, state[0].n_nodes = n_rows, seed, 0
 
 
 @shared_out

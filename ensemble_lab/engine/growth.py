@@ -7,11 +7,11 @@ import numpy as np
 from .binning import Bins
 from .compiler import add_four, four, inlined, kernel
 from .heap import pop, push
-from .histograms import combine, fill_all_features
+from .histograms import combine, fill_all_features, fill_usual_bins
 from .ledger import Ledger, pay
 from .partition import code_goes_right, partition, question_of
 from .splits import find_split, may_split, next_random
-from .workspace import HESSIAN, NO_SLOT, UNLIMITED, WEIGHT, Rules, Workspace
+from .workspace import HESSIAN, NO_SLOT, RESIDUAL, UNLIMITED, WEIGHT, Rules, Workspace
 
 CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to notice Ctrl-C
 
@@ -21,18 +21,9 @@ def grow_for_a_while(
     bins: Bins, rules: Rules, ledger: Ledger, work: Workspace, team: int | None
 ) -> bool:
     """Carry on growing from the root that `Grower` planted. Say whether the tree is done."""
-    state, root, cells = work.state[0], np.int64(0), 0
-    charging = len(ledger.paid) > 0
-    if state.n_nodes == 1:
-        state.n_free = len(work.free_slots)
-        for slot in range(state.n_free):
-            work.free_slots[slot] = slot
-        if work.buds[0].stop >= work.rows_worth_a_slot:
-            build_histogram(root, bins, work, team)
-        start_leaf(root, root, bins, work)
-        # A lighter child than this would be lost in the rounding of its ancestors' sums.
-        state.min_hessian = max(rules.min_hessian * (1 - 1e-12), 1e-12 * work.sums[0, HESSIAN])
-
+    state, charging, cells = work.state[0], len(ledger.paid) > 0, 0
+    if state.n_nodes == 0:
+        start_tree(bins, rules, work, team)
     while cells < CELLS_PER_CALL:
         for node in range(state.n_searched, state.n_nodes):
             bud = work.buds[node]
@@ -48,10 +39,7 @@ def grow_for_a_while(
                 release_histogram(node, work)
         state.n_searched = state.n_nodes
         if state.n_open == 0 or state.n_nodes // 2 + 1 >= rules.max_leaves:
-            for node in range(state.n_nodes):
-                if work.nodes[node].jump == 0:
-                    for byte in range(work.routes.shape[1]):
-                        work.routes[node, byte] = 0
+            finish_tree(rules, work)
             return True
         chosen = pop(work)
         split(chosen, bins, rules, work, team)
@@ -59,6 +47,34 @@ def grow_for_a_while(
         if charging and pay(bud.feature, work.rows[bud.start : bud.stop], ledger):
             state.n_searched = state.n_open = 0  # every leaf gets to reconsider
     return False
+
+
+@inlined
+def start_tree(bins: Bins, rules: Rules, work: Workspace, team: int | None) -> None:
+    state, root, bud = work.state[0], np.int64(0), work.buds[0]
+    state.n_nodes, state.n_free = 1, len(work.free_slots)
+    state.depth = state.n_searched = state.n_open = 0
+    for slot in range(state.n_free):
+        work.free_slots[slot] = slot
+    bud.slot = NO_SLOT
+    bud.start = bud.depth = bud.feature = bud.constant = 0
+    if bud.stop >= work.rows_worth_a_slot:
+        build_histogram(root, bins, work, team)
+    start_leaf(root, root, bins, work)
+    if bud.slot != NO_SLOT:
+        fill_usual_bins(root, bins, work)
+    # A lighter child than this would be lost in the rounding of its ancestors' sums.
+    state.min_hessian = max(rules.min_hessian * (1 - 1e-12), 1e-12 * work.sums[0, HESSIAN])
+
+
+@inlined
+def finish_tree(rules: Rules, work: Workspace) -> None:
+    """Turn each node's G into its value, G/(H+λ), and wipe the cuts that were never made."""
+    for node in range(work.state[0].n_nodes):
+        for column in range(RESIDUAL, RESIDUAL + work.n_outputs):
+            work.sums[node, column] /= work.sums[node, HESSIAN] + rules.reg_lambda
+        for byte in range(work.routes.shape[1]):
+            work.routes[node, byte] *= work.nodes[node].jump > 0
 
 
 @inlined
@@ -85,6 +101,7 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace, team: int | None
         and work.nodes[large].n_rows >= work.rows_worth_a_slot
         and build_histogram(small, bins, work, team)
     ):
+        fill_usual_bins(small, bins, work)
         # The parent's histogram less one child's is the other's, without reading a single row.
         combine(work.histograms[bud.slot], work.histograms[work.buds[small].slot], -1.0)
         work.buds[large].slot, bud.slot = bud.slot, NO_SLOT

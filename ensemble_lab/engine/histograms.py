@@ -3,7 +3,16 @@
 import numpy as np
 
 from .binning import Bins
-from .compiler import add_four, four, inlined, prefetch, shared_out, subtract_four, trailing_zeros
+from .compiler import (
+    Four,
+    add_four,
+    four,
+    inlined,
+    prefetch,
+    shared_out,
+    subtract_four,
+    trailing_zeros,
+)
 from .shares import count_shares, share_of
 from .workspace import COUNT, Workspace
 
@@ -16,8 +25,9 @@ def fill_all_features(
 ) -> None:
     """Fill `work.histograms[slot]`. Each further share of the rows fills a partial histogram."""
     histogram, n_shares = work.histograms[slot], count_shares(len(rows), work.rows_per_share)
-    partial = work.partial_histograms
-    fill_share(team, n_shares, histogram, partial, rows, bins.by_row, bins.first_bin, work.row_sums)
+    partial, layout = work.partial_histograms, bins.by_row
+    table = layout.dense_codes, layout.dense_first_bin, layout.unusual_bins, layout.unusual_starts
+    fill_share(team, n_shares, histogram, partial, rows, work.row_sums, *table)
     for share in range(1, n_shares):
         combine(histogram, partial[share - 1], 1.0)
 
@@ -29,9 +39,11 @@ def fill_share(
     whole: np.ndarray,
     partial: np.ndarray,
     all_rows: np.ndarray,
+    row_sums: np.ndarray,
     codes: np.ndarray,
     first_bin: np.ndarray,
-    row_sums: np.ndarray,
+    unusual_bins: np.ndarray,
+    starts: np.ndarray,
 ) -> None:
     histogram = partial[share - 1] if share else whole
     rows = all_rows[share_of(len(all_rows), share, n_shares)]
@@ -57,6 +69,30 @@ def fill_share(
         for row in rows[4 * quarter :]:
             for feature, code in enumerate(codes[row]):
                 add_four(histogram, first_bin[feature] + code, column, four(row_sums, row, column))
+        if len(unusual_bins) > 1:
+            for i in range(len(rows)):
+                row = rows[i]
+                sums = four(row_sums, row, column)
+                for at in range(starts[row], starts[row + np.uint64(1)]):
+                    add_four(histogram, unusual_bins[at], column, sums)
+
+
+@inlined
+def fill_usual_bins(node: int, bins: Bins, work: Workspace) -> None:
+    """A sparse feature's usual bin holds all of the node that its other bins do not."""
+    histogram, layout = work.histograms[work.buds[node].slot], bins.by_row
+    for index, feature in enumerate(layout.sparse_features):
+        first, stop = bins.first_bin[feature], bins.first_bin[feature + 1]
+        for column in range(0, histogram.shape[1], 4):
+            left_over = four(work.sums, node, column)
+            for other in range(first, stop):
+                left_over = difference(left_over, four(histogram, other, column))
+            add_four(histogram, first + layout.usual_codes[index], column, left_over)
+
+
+@inlined
+def difference(a: Four, b: Four) -> Four:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]
 
 
 @inlined

@@ -45,7 +45,7 @@ BUD = np.dtype(
 )
 STATE = np.dtype(
     [
-        *[(name, "i8") for name in ("n_nodes", "n_searched", "n_open", "n_free", "depth")],
+        *[(name, "i8") for name in ("n_nodes", "depth", "n_searched", "n_open", "n_free")],
         ("min_hessian", "f8"),
     ]
 )
@@ -84,7 +84,7 @@ class Workspace(NamedTuple):
 
 def make_workspace(bins: Bins, rules: Rules, n_outputs: int) -> Workspace:
     """Room for the largest tree that the rules allow. Pages never written to cost nothing."""
-    n_rows, n_features = bins.by_row.shape
+    n_features, n_rows = bins.by_feature.shape
     n_bins = np.diff(bins.first_bin).astype(np.int64)
     most_bins, all_bins = int(n_bins.max()), int(n_bins.sum())
     width = (RESIDUAL + n_outputs + 3) // 4 * 4
