@@ -8,7 +8,8 @@ Read it in the order in which the work happens:
 4. `growth`      the loop that takes an open leaf, splits it and opens its children;
 5. `tree`        the result, and `walk`, which sends new rows down it.
 
-`grower` is the door from Python, and `workspace` names the arrays that these steps share.
+`grower` is the door from Python, and `workspace` names the arrays that these steps share. Each
+other file does one small job for a step, and says which in its first line.
 """
 
 from .binning import Bins, make_bins

@@ -49,19 +49,10 @@ class Grower:
         work, team = self.work, self.team
         residuals = np.ascontiguousarray(residuals).reshape(len(weights), work.n_outputs)
         hessians = self.ones if hessians is None else hessians
-        plant(
-            residuals,
-            hessians,
-            weights,
-            seed,
-            work.row_sums,
-            work.rows,
-            work.buds,
-            work.state,
-            team,
-        )
+        into = work.row_sums, work.rows, work.buds, work.state
+        plant(residuals, hessians, weights, seed, *into, team)
         grow = partial(grow_for_a_while, self.bins, self.rules, self.ledger, work, team)
-        if not grow():
+        if not grow():  # a large tree takes several calls
             for _ in progress(iter(grow, True), "Growing"):
                 pass
         n_nodes, depth = work.state.item()[:2]

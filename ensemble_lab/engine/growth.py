@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from .binning import Bins
-from .compiler import add_four, four, inlined, kernel
+from .compiler import inlined, kernel, pasted
+from .draws import next_random
 from .heap import pop, push
 from .histograms import combine, fill_all_features, fill_usual_bins
+from .instructions import add_four, four
 from .ledger import Ledger, pay
 from .partition import code_goes_right, partition, question_of
-from .splits import find_split, may_split, next_random
+from .splits import find_split, may_split
 from .workspace import HESSIAN, NO_SLOT, RESIDUAL, UNLIMITED, WEIGHT, Rules, Workspace
 
 CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to notice Ctrl-C
@@ -49,7 +51,7 @@ def grow_for_a_while(
     return False
 
 
-@inlined
+@pasted
 def start_tree(bins: Bins, rules: Rules, work: Workspace, team: int | None) -> None:
     state, root, bud = work.state[0], np.int64(0), work.buds[0]
     state.n_nodes, state.n_free = 1, len(work.free_slots)
@@ -77,7 +79,7 @@ def finish_tree(rules: Rules, work: Workspace) -> None:
             work.routes[node, byte] *= work.nodes[node].jump > 0
 
 
-@inlined
+@pasted
 def split(node: int, bins: Bins, rules: Rules, work: Workspace, team: int | None) -> None:
     bud, record, left = work.buds[node], work.nodes[node], work.state[0].n_nodes
     work.state[0].n_nodes += 2

@@ -1,22 +1,35 @@
-"""Step 2: add up a node's rows bin by bin, and list the bins that hold any."""
+"""Step 2: add up a node's rows bin by bin.
+
+A bin's sums lie side by side, so `add_four` adds a row's count, weight, hessian and residual in
+one go. Only a tree with several outputs has more `column`s than those four.
+"""
 
 import numpy as np
 
 from .binning import Bins
-from .compiler import (
-    Four,
-    add_four,
-    four,
-    inlined,
-    prefetch,
-    shared_out,
-    subtract_four,
-    trailing_zeros,
-)
+from .compiler import inlined, shared_out
+from .instructions import Four, add_four, four, prefetch, subtract_four
 from .shares import count_shares, share_of
-from .workspace import COUNT, Workspace
+from .workspace import Workspace
 
-ONE = np.uint64(1)
+
+@inlined
+def fill_one_feature(
+    histogram: np.ndarray, codes: np.ndarray, rows: np.ndarray, row_sums: np.ndarray
+) -> None:
+    """The whole idea. The rest of this file does it for all the features of a large node."""
+    for i in range(len(rows)):
+        row, code = rows[i], codes[rows[i]]
+        add_four(histogram, code, 0, four(row_sums, row, 0))
+        for more in range(1, row_sums.shape[1] >> 2):  # only with several outputs
+            add_four(histogram, code, 4 * more, four(row_sums, row, 4 * more))
+
+
+@inlined
+def clear(histogram: np.ndarray, occupied: np.ndarray) -> None:
+    for column in range(0, histogram.shape[1], 4):
+        for i in range(len(occupied)):
+            subtract_four(histogram, occupied[i], column, four(histogram, occupied[i], column))
 
 
 @inlined
@@ -47,34 +60,53 @@ def fill_share(
 ) -> None:
     histogram = partial[share - 1] if share else whole
     rows = all_rows[share_of(len(all_rows), share, n_shares)]
-    cells, quarter = histogram.flat, len(rows) // 4
+    cells = histogram.flat
     for cell in range(histogram.size):
         cells[np.uint64(cell)] = 0.0
     for column in range(0, row_sums.shape[1], 4):
-        for i in range(quarter):  # four rows at a time keep the processor busier than one
-            # A node's rows are scattered, so memory is too slow unless it is asked in advance.
-            for later in one_from_each_quarter(rows, min(i + 6, quarter - 1)):
-                prefetch(row_sums, later, column)
-                prefetch(codes, later, 0)
-                prefetch(codes, later, codes.shape[1] - 1)
-            a, b, c, d = one_from_each_quarter(rows, i)
-            a_sums, b_sums = four(row_sums, a, column), four(row_sums, b, column)
-            c_sums, d_sums = four(row_sums, c, column), four(row_sums, d, column)
-            for feature in range(codes.shape[1]):
-                first = first_bin[feature]
-                add_four(histogram, first + codes[a, feature], column, a_sums)
-                add_four(histogram, first + codes[b, feature], column, b_sums)
-                add_four(histogram, first + codes[c, feature], column, c_sums)
-                add_four(histogram, first + codes[d, feature], column, d_sums)
-        for row in rows[4 * quarter :]:
-            for feature, code in enumerate(codes[row]):
-                add_four(histogram, first_bin[feature] + code, column, four(row_sums, row, column))
-        if len(unusual_bins) > 1:
-            for i in range(len(rows)):
-                row = rows[i]
+        add_dense(histogram, column, rows, row_sums, codes, first_bin)
+        if starts[-1] > 0:
+            for row in rows:
                 sums = four(row_sums, row, column)
                 for at in range(starts[row], starts[row + np.uint64(1)]):
                     add_four(histogram, unusual_bins[at], column, sums)
+
+
+@inlined
+def add_dense(
+    histogram: np.ndarray,
+    column: int,
+    rows: np.ndarray,
+    row_sums: np.ndarray,
+    codes: np.ndarray,
+    first_bin: np.ndarray,
+) -> None:
+    quarter = len(rows) // 4
+    for i in range(quarter):  # four rows at a time keep the processor busier than one
+        # A node's rows are scattered, so memory is too slow unless it is asked in advance.
+        for later in one_from_each_quarter(rows, min(i + 6, quarter - 1)):
+            prefetch(row_sums, later, column)
+            prefetch(codes, later, 0)
+            prefetch(codes, later, codes.shape[1] - 1)
+        a, b, c, d = one_from_each_quarter(rows, i)
+        a_sums, b_sums = four(row_sums, a, column), four(row_sums, b, column)
+        c_sums, d_sums = four(row_sums, c, column), four(row_sums, d, column)
+        for feature in range(codes.shape[1]):
+            first = first_bin[feature]
+            add_four(histogram, first + codes[a, feature], column, a_sums)
+            add_four(histogram, first + codes[b, feature], column, b_sums)
+            add_four(histogram, first + codes[c, feature], column, c_sums)
+            add_four(histogram, first + codes[d, feature], column, d_sums)
+    for row in rows[4 * quarter :]:
+        for feature, code in enumerate(codes[row]):
+            add_four(histogram, first_bin[feature] + code, column, four(row_sums, row, column))
+
+
+@inlined
+def one_from_each_quarter(rows: np.ndarray, i: int) -> tuple[int, int, int, int]:
+    """Neighbours often share a bin, and would have to wait for each other."""
+    at, step = np.uint64(i), np.uint64(len(rows) // 4)
+    return rows[at], rows[at + step], rows[at + step + step], rows[at + step + step + step]
 
 
 @inlined
@@ -96,84 +128,8 @@ def difference(a: Four, b: Four) -> Four:
 
 
 @inlined
-def one_from_each_quarter(rows: np.ndarray, i: int) -> tuple[int, int, int, int]:
-    """Neighbours often share a bin, and would have to wait for each other."""
-    at, step = np.uint64(i), np.uint64(len(rows) // 4)
-    return rows[at], rows[at + step], rows[at + step + step], rows[at + step + step + step]
-
-
-@inlined
-def fill_one_feature(
-    histogram: np.ndarray, codes: np.ndarray, rows: np.ndarray, row_sums: np.ndarray
-) -> None:
-    for i in range(len(rows)):
-        row, code = rows[i], codes[rows[i]]
-        add_four(histogram, code, 0, four(row_sums, row, 0))
-        for more in range(1, row_sums.shape[1] >> 2):  # only with several outputs
-            add_four(histogram, code, 4 * more, four(row_sums, row, 4 * more))
-
-
-@inlined
-def clear(histogram: np.ndarray, occupied: np.ndarray) -> None:
-    for column in range(0, histogram.shape[1], 4):
-        for i in range(len(occupied)):
-            subtract_four(histogram, occupied[i], column, four(histogram, occupied[i], column))
-
-
-@inlined
 def combine(histogram: np.ndarray, other: np.ndarray, sign: float) -> None:
     """histogram += sign × other"""
     cells, other_cells = histogram.flat, other.flat
     for cell in range(histogram.size):
         cells[np.uint64(cell)] += sign * other_cells[np.uint64(cell)]
-
-
-@inlined
-def list_occupied(
-    histogram: np.ndarray, codes: np.ndarray, rows: np.ndarray, work: Workspace
-) -> np.int64:
-    """Put the bins that hold rows into `work.order`, lowest first, and say how many there are.
-
-    Most nodes are tiny, so this must cost no more than the node's rows, however many bins.
-    """
-    found = np.uint64(0)
-    if 4 * len(rows) >= len(histogram):
-        for code in range(len(histogram)):
-            work.order[found] = code
-            found += np.uint64(histogram[code, COUNT] > 0)
-        return np.int64(found)
-
-    touched = work.touched[: len(histogram) // 64 + 1]  # one bit for each bin
-    for i in range(len(rows)):
-        touched[codes[rows[i]] >> 6] |= ONE << np.uint64(codes[rows[i]] & 63)
-    for word in range(len(touched)):
-        bits, touched[word] = touched[word], 0
-        while bits:
-            work.order[found] = 64 * word + np.int64(trailing_zeros(bits))
-            found += ONE
-            bits &= bits - ONE
-    return np.int64(found)
-
-
-@inlined
-def sort_rows(codes: np.ndarray, rows: np.ndarray, work: Workspace) -> None:
-    """Put a few rows into `work.order` by their codes, and those codes into `work.codes`."""
-    for i in range(len(rows)):
-        work.unsorted[i] = np.int64(codes[rows[i]]) << 32 | i  # the position breaks ties
-    for i in range(len(rows)):
-        key, place = work.unsorted[i], np.uint64(0)
-        for j in range(len(rows)):
-            place += np.uint64(work.unsorted[j] < key)
-        work.order[place], work.codes[place] = rows[i], key >> 32
-
-
-@inlined
-def sort_by_keys(codes: np.ndarray, work: Workspace) -> None:
-    """Sort a short list by `work.keys`. An item's place is the number of items before it."""
-    for i in range(len(codes)):
-        work.unsorted[i] = codes[i]
-    for i in range(len(codes)):
-        place = 0
-        for j in range(len(codes)):
-            place += (work.keys[j] < work.keys[i]) | ((work.keys[j] == work.keys[i]) & (j < i))
-        codes[place] = work.unsorted[i]

@@ -17,9 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .binning import MISSING, Bins
-from .compiler import inlined
-from .histograms import clear, fill_one_feature, list_occupied, sort_by_keys, sort_rows
+from .compiler import inlined, pasted
+from .draws import draw_feature, next_random
+from .histograms import clear, fill_one_feature
 from .ledger import Ledger, bill, count_unpaid
+from .lines import list_occupied, sort_by_keys, sort_rows
 from .workspace import COUNT, FEW_ROWS, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, Workspace
 
 TIE = 1e-10  # scores this close, as a share of their size, are equal: the first one found wins
@@ -45,7 +47,7 @@ def may_split(node: int, rules: Rules, work: Workspace) -> bool:
     )
 
 
-@inlined
+@pasted
 def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Workspace) -> bool:
     """Note the node's best split in its bud, and say whether it is worth making."""
     bud, total = work.buds[node], work.sums[node]
@@ -88,7 +90,7 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
     return found
 
 
-@inlined
+@pasted
 def try_feature(
     node: int, feature: int, to_beat: float, terms: Terms, bins: Bins, rules: Rules, work: Workspace
 ) -> float:
@@ -143,14 +145,11 @@ def try_line(
         order_levels(work.order[n_missing:length], sums, total, rules, work)
     for shift in range(n_missing, -1, -max(n_missing, 1)):
         order, line = work.order[shift : shift + length], line_codes[shift : shift + length]
-        if work.n_outputs == 1:
-            n_left, score, left_is_larger = best_cut(
-                sums, order, line, total, to_beat, terms, rules, work, 1
-            )
-        else:
-            n_left, score, left_is_larger = best_cut(
-                sums, order, line, total, to_beat, terms, rules, work, work.n_outputs
-            )
+        search = sums, order, line, total, to_beat, terms, rules, work
+        # Spelling out the 1 gets us a leaner loop for the usual case.
+        n_left, score, left_is_larger = (
+            best_cut(1, *search) if work.n_outputs == 1 else best_cut(work.n_outputs, *search)
+        )
         if n_left and line[n_left - 1] != MISSING:  # the first try covered missing rows alone
             to_beat = score
             bud.feature, bud.last_left, bud.first_right = feature, line[n_left - 1], line[n_left]
@@ -161,6 +160,7 @@ def try_line(
 
 @inlined
 def best_cut(
+    n_outputs: int,
     sums: np.ndarray,
     order: np.ndarray,
     line: np.ndarray,
@@ -169,7 +169,6 @@ def best_cut(
     terms: Terms,
     rules: Rules,
     work: Workspace,
-    n_outputs: int,
 ) -> tuple[int, float, bool]:
     """Move `sums[order]`, whose codes are `line`, to the left one at a time.
 
@@ -249,20 +248,3 @@ def is_pure(rows: np.ndarray, work: Workspace) -> bool:
             if abs(work.row_sums[row, column] * first[HESSIAN] - wanted) > 1e-15 * abs(wanted):
                 return False
     return True
-
-
-@inlined
-def draw_feature(features: np.ndarray, n_drawn: int, random: np.uint64) -> None:
-    """Swap a random one of the features not yet drawn into the next place."""
-    half = np.uint64(32)
-    drawn = n_drawn + np.int64((random >> half) * np.uint64(len(features) - n_drawn) >> half)
-    features[n_drawn], features[drawn] = features[drawn], features[n_drawn]
-
-
-@inlined
-def next_random(seed: np.uint64) -> np.uint64:
-    """The SplitMix64 mixer: 64 random-looking bits that depend on the seed alone."""
-    bits = seed + np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))

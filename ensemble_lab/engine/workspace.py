@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .binning import Bins
-from .compiler import aligned_empty
+from .instructions import aligned_empty
 from .shares import MOST_SHARES
 from .tree import NODE
 

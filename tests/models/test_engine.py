@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ensemble_lab import TreeRegressor
-from ensemble_lab.engine import Grower, Rules, growth, make_bins, notices, workspace
+from ensemble_lab.engine import Grower, Rules, growth, layout, make_bins, notices, workspace
 from ensemble_lab.engine.binning import value_ranges
 from ensemble_lab.engine.threads import thread_team
 
@@ -119,6 +119,25 @@ def test_rows_in_shares_reach_their_leaves_in_order(n_rows, n_threads):
         assert np.array_equal(rows, np.flatnonzero((reached == leaf) & (weights > 0)))
         assert tree.value[leaf] == pytest.approx(np.average(y[rows], weights=weights[rows]))
     assert np.array_equal(scores, tree.predict(X)[:, 0] * (weights > 0))
+
+
+@pytest.mark.parametrize("n_outputs", [1, 3])
+@pytest.mark.parametrize("n_rows", [3000, 30_000])  # in one share and in several
+def test_skipping_the_usual_bins_changes_nothing(n_rows, n_outputs, monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.integers(1, 7, (n_rows, 30)).astype(float)
+    usual = np.resize([0, 3, np.nan, 9], 30)  # the lowest, a middle one, missing, the highest
+    X = np.where(random.random(X.shape) < np.linspace(0.99, 0.2, 30), usual, X)
+    n_levels = np.where(np.arange(30) % 5 == 1, 10, 0)
+    y = np.nan_to_num(X, nan=-2) @ random.normal(size=(30, n_outputs))
+    settings = {"weights": random.poisson(2, n_rows) / 7, "n_levels": n_levels, "max_depth": 6}
+    assert len(make_bins(X, np.ones(n_rows), n_levels, 255, 1).by_row.sparse_features) > 15
+    sparse = grow(X, y, **settings, min_rows=20)
+    monkeypatch.setattr(layout, "WORTH_A_LIST", np.inf)
+    dense = grow(X, y, **settings, min_rows=20)
+    assert np.array_equal(sparse.apply(X), dense.apply(X))
+    assert np.array_equal(sparse.n_rows, dense.n_rows)
+    assert sparse.value == pytest.approx(dense.value)
 
 
 def test_a_shallow_tree_is_a_deep_one_cut_short():
