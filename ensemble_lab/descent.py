@@ -8,7 +8,7 @@ import numpy as np
 
 from .base import Sample
 from .engine import Grower, Tree
-from .losses import Loss
+from .losses import Loss, RobustLoss
 
 
 @dataclass
@@ -56,10 +56,10 @@ class Descent:
 
     def add(self, tree: Tree, grower: Grower, weights: np.ndarray, scores: np.ndarray) -> None:
         """Settle a new tree's values, and move the scores by them."""
-        if self.loss.refits_leaves:
-            errors, leaves = self.sample.y - scores, np.flatnonzero(tree.is_leaf)
-            for leaf, rows in zip(leaves, grower.rows_by_node(leaves), strict=True):
-                tree.value[leaf] = self.loss.best_constant(errors[:, rows], weights[rows])
+        if isinstance(self.loss, RobustLoss):
+            leaves, rows, ends = grower.rows_by_leaf(tree)
+            errors = self.sample.y[0] - scores
+            tree.value[leaves, 0] = self.loss.best_constants(errors[rows], weights[rows], ends)
             tree.average_upwards()
         tree.value *= self.learning_rate
         if self.subsample == 1:

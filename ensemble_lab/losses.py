@@ -7,16 +7,15 @@ A *residual* is the negative gradient of the loss: the way that a score should m
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import logsumexp
+
+from .minimizers import minimizers
 
 Derivatives = tuple[np.ndarray, np.ndarray | None]  # residuals, and hessians unless they are 1
 SMALLEST_HESSIAN = 1e-16
 
 
 class Loss(ABC):
-    refits_leaves = False  # True where a Newton step is no use, so leaves take `best_constant`
-
     @abstractmethod
     def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The scores, the same for all rows, with the lowest loss."""
@@ -47,16 +46,25 @@ class SquaredError(Loss):
         return (y[0] - scores[0]) ** 2
 
 
-class Quantile(Loss):
-    """The pinball loss: guessing too low costs `alpha` a unit, and too high 1 − `alpha`."""
+class RobustLoss(Loss):
+    """A loss for which a Newton step is no use, so that each leaf takes its best constant."""
 
-    refits_leaves = True
+    @abstractmethod
+    def best_constants(self, y: np.ndarray, weights: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """One for each group of rows. The groups lie end to end, and stop at `ends`."""
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return self.best_constants(y[0], weights, np.array([len(weights)]))
+
+
+class Quantile(RobustLoss):
+    """The pinball loss: guessing too low costs `alpha` a unit, and too high 1 − `alpha`."""
 
     def __init__(self, alpha: float, scale: float = 1.0) -> None:
         self.too_low, self.too_high, self.alpha = scale * alpha, scale * (1 - alpha), alpha
 
-    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.array([weighted_quantile(y[0], weights, self.alpha)])
+    def best_constants(self, y: np.ndarray, weights: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        return minimizers(y, weights, ends, self.alpha)
 
     def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
         return self.too_low * (y > scores) - self.too_high * (y < scores), None
@@ -66,35 +74,26 @@ class Quantile(Loss):
         return np.maximum(self.too_low * error, -self.too_high * error)
 
 
-class Huber(Loss):
+class Huber(RobustLoss):
     """Squared for errors up to δ and linear beyond. δ is the `alpha` quantile of their sizes.
 
     δ shrinks with the errors, round by round. Losses are reported at the first round's δ, so
     that they can be compared.
     """
 
-    refits_leaves = True
-
     def __init__(self, alpha: float) -> None:
         self.alpha, self.delta, self.first_delta = alpha, 0.0, 0.0
 
-    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        median = weighted_quantile(y[0], weights, 0.5)
-        errors = y[0] - median
-
-        def pull(shift: float) -> float:
-            return (weights * (errors - shift).clip(-self.delta, self.delta)).sum()
-
-        # The minimum lies within δ of the median. Before any δ is known, the median stands.
-        if not pull(-self.delta) > 0 > pull(self.delta):
-            return np.array([median])
-        return np.array([median + brentq(pull, -self.delta, self.delta, xtol=self.delta * 1e-13)])
+    def best_constants(self, y: np.ndarray, weights: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        return minimizers(y, weights, ends, 0.5, self.delta)  # medians, before any δ is known
 
     def derivatives(self, y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Derivatives:
         errors = y - scores
+        sizes = np.abs(errors[0])
         # Exact hits are left out, or a target that is mostly zero would make δ zero.
-        if (wrong := errors[0] != 0).any():
-            self.delta = weighted_quantile(np.abs(errors[0, wrong]), weights[wrong], self.alpha)
+        if sizes.max() > 0:
+            everyone = np.array([len(sizes)])
+            (self.delta,) = minimizers(sizes, weights * (sizes > 0), everyone, self.alpha)
         self.first_delta = self.first_delta or self.delta
         return errors.clip(-self.delta, self.delta), None
 
@@ -159,11 +158,3 @@ def sigmoid(scores: np.ndarray) -> np.ndarray:
         np.exp(p, out=p)
     p += 1
     return np.divide(1, p, out=p)
-
-
-def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
-    """The value with `share` of the weight below it; midway, if that falls between two."""
-    order = np.argsort(values)
-    below = np.cumsum(weights[order])
-    low, high = np.searchsorted(below[:-1], share * below[-1] * np.array([1 - 1e-12, 1 + 1e-12]))
-    return (values[order[low]] + values[order[high]]) / 2

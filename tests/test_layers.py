@@ -13,7 +13,8 @@ PACKAGE = Path(ensemble_lab.__file__).parent
 LAYERS = [
     "engine",
     "locations inputs tables datasets costs",
-    "base losses descent shopping trees stumps averaging bagging forests adaboost boosting",
+    "minimizers losses",
+    "base descent shopping trees stumps averaging bagging forests adaboost boosting",
     "cost_boosting reference",
     "sweeps interpret bills frontier",
     "plots",

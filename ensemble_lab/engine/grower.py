@@ -1,6 +1,5 @@
 """The door into the engine: give it residuals and hessians, and it returns a tree."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -60,10 +59,12 @@ class Grower:
         value = work.sums[:n_nodes, RESIDUAL : RESIDUAL + work.n_outputs].copy()
         return Tree(nodes, work.routes[:n_nodes].copy(), value, self.bins.n_levels, depth)
 
-    def rows_by_node(self, nodes: np.ndarray) -> Iterator[np.ndarray]:
-        """The training rows that reached each of these nodes of the latest tree."""
-        for start, stop in self.work.buds[["start", "stop"]][nodes].tolist():
-            yield self.work.rows[start:stop]
+    def rows_by_leaf(self, tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The latest tree's leaves, their training rows end to end, and where each one's stop."""
+        leaves = np.flatnonzero(tree.is_leaf)
+        ends = self.work.buds["stop"][leaves]
+        order = ends.argsort()
+        return leaves[order], self.work.rows[: ends[order[-1]]].astype(np.intp), ends[order]
 
     def add_leaf_values(self, tree: Tree, scores: np.ndarray) -> None:
         """Add the latest tree's prediction to the scores of the rows that it grew on."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .compiler import kernel
 from .threads import in_threads
 from .walk import walk
 
@@ -106,13 +107,7 @@ class Tree:
 
     def average_upwards(self) -> None:
         """Give each inner node the mean value of the leaves below it, by weight."""
-        left, weight = (
-            self.left,
-            self.weight.astype(np.float64) + 1e-300,
-        )  # others' leaves may be empty
-        for node in np.flatnonzero(left >= 0)[::-1]:
-            pair = slice(left[node], left[node] + 2)
-            self.value[node] = weight[pair] / weight[pair].sum() @ self.value[pair]
+        average_children(self.nodes, self.value)
 
     def cut_short(self, depth: int) -> "Tree":
         """This tree without the nodes below `depth`."""
@@ -138,6 +133,17 @@ class Tree:
         while upwards[-1]:
             upwards.append(int(parent[upwards[-1]]))
         return upwards[::-1]
+
+
+@kernel
+def average_children(nodes: np.ndarray, value: np.ndarray) -> None:
+    for node in range(len(nodes) - 1, -1, -1):
+        left = node + nodes[node].jump
+        if left > node:
+            # Other libraries' leaves may be empty.
+            a, b = nodes[left].weight + 1e-300, nodes[left + 1].weight + 1e-300
+            for k in range(value.shape[1]):
+                value[node, k] = a / (a + b) * value[left, k] + b / (a + b) * value[left + 1, k]
 
 
 class TreeSum:

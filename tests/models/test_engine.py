@@ -113,9 +113,9 @@ def test_rows_in_shares_reach_their_leaves_in_order(n_rows, n_threads):
         grower = Grower(bins, Rules(max_depth=3), team=team)
         tree = grower.grow(y, None, weights)
         grower.add_leaf_values(tree, scores)
-    leaves, reached = np.flatnonzero(tree.is_leaf), tree.apply(X)
+    (leaves, all_rows, ends), reached = grower.rows_by_leaf(tree), tree.apply(X)
     assert set(tree.feature) == {-1, 0, 1, 2}
-    for leaf, rows in zip(leaves, grower.rows_by_node(leaves), strict=True):
+    for leaf, rows in zip(leaves, np.split(all_rows, ends[:-1]), strict=True):
         assert np.array_equal(rows, np.flatnonzero((reached == leaf) & (weights > 0)))
         assert tree.value[leaf] == pytest.approx(np.average(y[rows], weights=weights[rows]))
     assert np.array_equal(scores, tree.predict(X)[:, 0] * (weights > 0))
