@@ -1,6 +1,6 @@
 """Boosting from DataFrame to fitted model, and back to predictions."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -18,8 +18,23 @@ CASES = [
     ("100,000 × 20, 5 classes", 6, 20),
     ("1,000,000 × 10", 6, 50),
     ("1,000,000 × 50, 2 classes", 6, 30),
+    ("thyroid", 6, 100),
+    ("breast cancer", 3, 100),
+    ("20,000 × 400, with gaps", 6, 30),
 ]
 PREDICTORS = ["XGBoost", "LightGBM"]
+
+
+@cache
+def relative_loss(name: str, depth: int, rounds: int) -> float:
+    """Our held-out loss over XGBoost's. A small table's swings with the split, so it gets ten."""
+    losses = {OURS: 0.0, "XGBoost": 0.0}
+    for seed in range(10 if len(table(name).y) < 20_000 else 1):
+        data = table(name, seed)
+        field = entrants(data, depth, threads=2, n_trees=rounds)
+        for who in losses:
+            losses[who] += data.loss(field[who][0].fit(data.X, data.y))
+    return losses[OURS] / losses["XGBoost"]
 
 
 def measure(name: str, depth: int, rounds: int, threads: int) -> dict[str, Any]:
@@ -31,14 +46,13 @@ def measure(name: str, depth: int, rounds: int, threads: int) -> dict[str, Any]:
             for rows in (X, X[:1])
         )
     fastest = min(fit.keys() - {OURS}, key=fit.__getitem__)
-    losses = [table(name).loss(field[who][0]) for who in (OURS, "XGBoost")]
     return {
         "table": name,
         "depth × rounds": f"{depth} × {rounds}",
         "fit (ms)": 1000 * fit[OURS],
         "fastest peer": fastest,
         "fit speed": fit[fastest] / fit[OURS],
-        "loss against XGBoost's": f"{losses[0] / losses[1] - 1:+.1%}",
+        "loss against XGBoost's": f"{relative_loss(name, depth, rounds) - 1:+.1%}",
         **{f"prediction speed, {who}": many[who] / many[OURS] for who in PREDICTORS},
         "one row, the faster": min(one[who] for who in PREDICTORS) / one[OURS],
     }

@@ -20,6 +20,7 @@ N_TREES = {
     "spambase": 100,
     "digits": 100,
 }
+LARGE = {"1,000,000 × 10": 4, "1,000,000 × 50, 2 classes": 4}
 PEERS = {"scikit-learn": "sklearn.ensemble", "intelex": "sklearnex.ensemble"}
 OURS = "Ensemble Lab"
 
@@ -33,7 +34,7 @@ def make(who: str, name: str, **settings: Any) -> Any:
     kind = "Classifier" if table(name).has_classes else "Regressor"
     home, prefix = (ensemble_lab, "") if who == OURS else (import_module(PEERS[who]), "Random")
     return getattr(home, f"{prefix}Forest{kind}")(
-        **{"n_estimators": N_TREES[name], "random_state": 0} | settings
+        **{"n_estimators": (N_TREES | LARGE)[name], "random_state": 0} | settings
     )
 
 
@@ -47,7 +48,7 @@ def measure(name: str, threads: int) -> dict[str, Any]:
     predict = race({who: partial(models[who].predict, data.X_test) for who in entrants[:2]})
     return {
         "table": name,
-        "trees": N_TREES[name],
+        "trees": models[OURS].n_estimators,
         "threads": threads,
         "fit (ms)": 1000 * fit[OURS],
         **{f"fit speed against {who}": fit[who] / fit[OURS] for who in entrants[1:]},
@@ -64,3 +65,5 @@ def run() -> None:
             key: geometric_mean(row[key] for row in chosen) for key in rows[0] if "speed" in key
         }
         print(f"\n{kind}: " + "; ".join(f"{key} {mean:.1f}" for key, mean in means.items()))
+    cases = [(name, threads) for threads in (1, 2) for name in LARGE]
+    print_table("Forests: a million rows", (measure(*case) for case in cases))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits, make_friedman1
+from sklearn.datasets import load_breast_cancer, load_digits, make_friedman1
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
@@ -44,6 +44,10 @@ def made_up(n_rows: int, n_features: int, n_classes: int = 0) -> tuple[pd.DataFr
     return pd.DataFrame(X), pd.Series(pd.qcut(y, n_classes, labels=False) if n_classes else y)
 
 
+def with_gaps(X: pd.DataFrame, y: pd.Series) -> tuple[pd.DataFrame, pd.Series]:
+    return X.mask(np.random.default_rng(0).random(X.shape) < 0.1), y
+
+
 def sample_of(load: Callable[[], Any], n_rows: int) -> tuple[pd.DataFrame, pd.Series]:
     X, y = load()
     return X.sample(n_rows * 5 // 4, random_state=0), y.sample(n_rows * 5 // 4, random_state=0)
@@ -58,6 +62,9 @@ LOADERS: dict[str, Callable[[], tuple[pd.DataFrame, pd.Series]]] = {
     "Adult": datasets.load_adult,
     "spambase": datasets.load_spambase,
     "digits": lambda: load_digits(return_X_y=True, as_frame=True),
+    "thyroid": datasets.load_thyroid,
+    "breast cancer": lambda: load_breast_cancer(return_X_y=True, as_frame=True),
+    "20,000 × 400, with gaps": lambda: with_gaps(*made_up(20_000, 400)),
     "500 of California": lambda: sample_of(datasets.load_california, 500),
     "500 of Adult": lambda: sample_of(datasets.load_adult, 500),
     "100,000 × 20, 5 classes": lambda: made_up(100_000, 20, 5),
@@ -65,6 +72,7 @@ LOADERS: dict[str, Callable[[], tuple[pd.DataFrame, pd.Series]]] = {
     "1,000,000 × 50, 2 classes": lambda: made_up(1_000_000, 50, 2),
 }
 CLASSIFICATION = {"late flights", "Adult", "500 of Adult", "spambase", "digits"}
+CLASSIFICATION |= {"thyroid", "breast cancer"}
 CLASSIFICATION |= {name for name in LOADERS if name.endswith("classes")}
 
 
