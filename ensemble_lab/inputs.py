@@ -16,6 +16,7 @@ MAX_LEVELS = 254
 MAX_CLASSES = 1000
 MAX_ROWS = 100_000_000  # for a classifier with more than two classes, rows × classes
 LARGEST_TARGET = 1e100  # gains square the target, and must stay finite
+WEIGHT_SCALE = 1e30  # the largest weight may be this far from 1: gains square the weights too
 KIND_OF_DTYPE: dict[str, Kind] = {"b": "bool", "M": "date", **dict.fromkeys("iufm", "number")}
 KIND_OF_OBJECTS: dict[str, Kind] = {
     "boolean": "bool",
@@ -219,6 +220,11 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         )
     if not weights.any():
         raise ValueError("sample_weight is zero in every row, which leaves nothing to learn from.")
+    if not 1 / WEIGHT_SCALE <= weights.max() <= WEIGHT_SCALE:
+        raise ValueError(
+            f"The largest sample_weight is {weights.max():g}, and must lie between "
+            f"{1 / WEIGHT_SCALE:g} and {WEIGHT_SCALE:g}. Rescale the weights."
+        )
     return weights
 
 
