@@ -1,4 +1,4 @@
-"""Step 1: replace each value by the number of its bin, so that no node ever has to sort."""
+"""Step 1: replace each value by the number of its bin, so that nodes can count and not sort."""
 
 from typing import NamedTuple
 
@@ -91,9 +91,10 @@ def even_steps(below: np.ndarray, n_bins: int) -> np.ndarray:
 
 @kernel
 def find_bins(column: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
-    """Binary search among a power of two of edges: each pass settles one bit of a code.
+    """`codes = np.searchsorted(edges, column) + 1`, with MISSING for NaN.
 
-    A pass serves a batch of rows, so that no comparison waits for the one before.
+    It is a binary search among a power of two of edges, each pass of which settles one bit of
+    the code. A pass serves a batch of rows, so that no comparison waits for the one before.
     """
     for start in range(0, len(column), 512):
         values, found = column[start : start + 512], codes[start : start + 512]

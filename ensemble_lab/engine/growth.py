@@ -29,7 +29,7 @@ def grow_for_a_while(
     while cells < CELLS_PER_CALL:
         for node in range(state.n_searched, state.n_nodes):
             bud = work.buds[node]
-            if work.nodes[node].jump:
+            if work.nodes[node].jump:  # already split
                 continue
             cells += (bud.stop - bud.start) * min(rules.n_drawn, len(work.features))
             if find_split(node, bins, rules, ledger, work):
@@ -112,7 +112,7 @@ def split(node: int, bins: Bins, rules: Rules, work: Workspace, team: int | None
 
 @inlined
 def threshold_of(bud: Any, bins: Bins) -> float:
-    """Midway between the node's own values on either side of the cut."""
+    """Midway between the node's own bins on either side of the cut."""
     if bins.n_levels[bud.feature]:
         return np.nan
     first = bins.first_bin[bud.feature]

@@ -1,7 +1,8 @@
 """Step 2: add up a node's rows bin by bin.
 
-A bin's sums lie side by side, so `add_four` adds a row's count, weight, hessian and residual in
-one go. Only a tree with several outputs has more `column`s than those four.
+A row's count, weight, hessian and residual lie side by side, and are added in one go:
+`add_four(histogram, code, 0, four(row_sums, row, 0))` is `histogram[code] += row_sums[row]`.
+Only a tree with several outputs has more `column`s than those four.
 """
 
 import numpy as np

@@ -26,10 +26,10 @@ def lay_out(codes: np.ndarray, first_bin: np.ndarray) -> RowLayout:
     """`codes` has a row for each feature."""
     sample = codes[:, :: codes.shape[1] // 500 + 1]
     usual = np.sort(sample, axis=1)[:, sample.shape[1] // 2]  # a majority covers the middle
-    share = (sample == usual[:, np.newaxis]).mean(axis=1)
-    is_sparse = share > 0.4
+    usual_fraction = (sample == usual[:, np.newaxis]).mean(axis=1)
+    is_sparse = usual_fraction > 0.4
     is_sparse[0] = False  # one complete histogram gives the root its sums
-    is_sparse &= share[is_sparse].sum() >= WORTH_A_LIST
+    is_sparse &= usual_fraction[is_sparse].sum() >= WORTH_A_LIST
     sparse, dense = np.flatnonzero(is_sparse), np.flatnonzero(~is_sparse)
 
     size = sum(np.count_nonzero(codes[feature] != usual[feature]) for feature in sparse)

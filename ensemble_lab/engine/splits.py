@@ -9,7 +9,8 @@ b = HR+λ and a + b = H+2λ, the same gain is
 
     (a+b) (GL − a G/(a+b))² / (ab)  −  λG² / ((H+λ)(a+b)),
 
-where only the first term, the cut's *score*, depends on the cut.
+which is the cut's *score* less the node's *shrinkage*. Only the score depends on the cut. A
+split's *worth* is its gain, less any bill if the grower is `charging` for features.
 """
 
 from typing import NamedTuple
@@ -143,6 +144,7 @@ def try_line(
         n_missing += 1
     if is_category:
         order_levels(work.order[n_missing:length], sums, total, rules, work)
+    # First with the missing on the right, then on the left. If there are none, just once.
     for shift in range(n_missing, -1, -max(n_missing, 1)):
         order, line = work.order[shift : shift + length], line_codes[shift : shift + length]
         search = sums, order, line, total, to_beat, terms, rules, work
@@ -172,10 +174,13 @@ def best_cut(
 ) -> tuple[int, float, bool]:
     """Move `sums[order]`, whose codes are `line`, to the left one at a time.
 
+    A cut's score is (a+b) × excess/(ab), where excess = (GL − a G/(a+b))². It wins if
+    excess/(ab) clears the `bar`, which is the score to beat over (a+b), plus a hair.
+
     Return how many go left (0 if no cut wins), the score, and whether the left is heavier.
     """
     both, per_both, least, noise = terms
-    step = total[RESIDUAL] * per_both
+    mean_step = total[RESIDUAL] * per_both
     bar = (to_beat + TIE * abs(to_beat) + noise if to_beat > -np.inf else -1.0) * per_both
     more_outputs = range(np.uint64(RESIDUAL + 1), np.uint64(RESIDUAL + n_outputs))
     for column in more_outputs:
@@ -190,7 +195,7 @@ def best_cut(
         residual += sums[item, RESIDUAL]
         a = hessian + rules.reg_lambda
         b = both - a
-        excess = (residual - a * step) ** 2
+        excess = (residual - a * mean_step) ** 2
         for column in more_outputs:
             work.left_sums[column] += sums[item, column]
             excess += (work.left_sums[column] - a * per_both * total[column]) ** 2
@@ -210,13 +215,15 @@ def best_cut(
 def order_levels(
     levels: np.ndarray, histogram: np.ndarray, total: np.ndarray, rules: Rules, work: Workspace
 ) -> None:
-    """Line up a category's levels by G/(H+λ). Cutting that line finds the best of all subsets."""
+    """Line up levels by G/(H+λ). With λ = 0 and one output, the best subset is a cut."""
     commonest = RESIDUAL
     for column in range(RESIDUAL + 1, RESIDUAL + work.n_outputs):
         if total[column] > total[commonest] * (1 + TIE):
             commonest = column
     for i, code in enumerate(levels):
-        work.keys[i] = histogram[code, commonest] / (histogram[code, HESSIAN] + rules.reg_lambda)
+        damped = histogram[code, HESSIAN] + rules.reg_lambda
+        # Subtracting histograms can round a very light level away, and NaN has no place in a line.
+        work.keys[i] = histogram[code, commonest] / damped if damped > 0 else 0.0
     sort_by_keys(levels, work)
 
 
@@ -224,7 +231,10 @@ def order_levels(
 def note_route(
     route: np.ndarray, order: np.ndarray, n_left: int, missing_left: bool, is_category: bool
 ) -> None:
-    """Set a bit for each code that goes right. Levels that the node never saw count as missing."""
+    """Set bit k if code k goes right. Levels that the node never saw count as missing.
+
+    A number is settled by the threshold, so it needs only bit 0, for a missing value.
+    """
     for byte in range(len(route)):
         route[byte] = 255 if is_category and not missing_left else 0
     route[0] |= not missing_left

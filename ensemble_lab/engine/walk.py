@@ -17,7 +17,7 @@ def goes_right(
     x: float, node: int, nodes: np.ndarray, routes: np.ndarray, by_route: bool
 ) -> np.uint32:
     right = np.uint32(x > nodes[node].threshold)
-    if by_route:
+    if by_route:  # bit 0 of the route is for a missing value, and bit k + 1 for level k
         code = np.uint32(x == x) * np.uint32(min(8.0 * routes.shape[1] - 1, max(1.0, x + 1)))
         right |= (routes[node, code >> 3] >> (code & 7)) & 1
     return np.uint32(right)

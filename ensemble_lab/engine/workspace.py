@@ -29,8 +29,8 @@ class Rules(NamedTuple):
     shuffle: bool = False  # try the features in random order
 
 
-# What a node needs only while the tree grows. It owns `rows[start:stop]`, and its histogram,
-# if it has kept one, is `histograms[slot]`. Its best cut lies between two bins.
+# A node's *bud* is what it needs only while the tree grows. It owns `rows[start:stop]`, and its
+# histogram, if it has kept one, is `histograms[slot]`. Its best cut lies between two bins.
 BUD = np.dtype(
     [
         *[(name, "i4") for name in ("start", "stop", "depth", "slot")],

@@ -140,6 +140,25 @@ def test_skipping_the_usual_bins_changes_nothing(n_rows, n_outputs, monkeypatch)
     assert sparse.value == pytest.approx(dense.value)
 
 
+def test_a_level_that_is_lost_in_rounding_spoils_no_other():
+    side, level = np.repeat([0.0, 1.0], [400, 800]), np.arange(1200) % 4
+    # Level 2's rows on the larger side vanish when the smaller side's are subtracted.
+    weights = np.where((side == 1) & (level == 2), 1e-20, 1.0)
+    X, y = np.column_stack([side, level]), 100 * side + np.array([3, 0, 1, 2])[level]
+    tree = grow(X, y, weights=weights, n_levels=np.array([0, 4]))
+    assert tree.predict(X)[weights == 1, 0] == pytest.approx(y[weights == 1])
+    assert (np.bincount(tree.apply(X)) == tree.n_rows * tree.is_leaf).all()
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_weights_work_to_the_ends_of_their_range_and_are_refused_beyond(scale):
+    X, y, _ = continuous_table(0)
+    weights = np.full(len(y), scale)
+    assert TreeRegressor().fit(X, y, weights).predict(X) == pytest.approx(y)
+    with pytest.raises(ValueError, match="Rescale the weights"):
+        TreeRegressor().fit(X, y, weights**2)
+
+
 def test_a_shallow_tree_is_a_deep_one_cut_short():
     X, y, _ = continuous_table(2)
     deep, shallow = (grow(X, y, max_depth=depth, n_drawn=2, shuffle=True) for depth in (9, 3))
