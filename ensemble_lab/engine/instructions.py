@@ -51,6 +51,17 @@ def four_at_once(instruction: str) -> Callable[..., None]:
     return intrinsic(declare)
 
 
+def declare_pick(_: Any, condition: Any, this: Any, that: Any) -> Any:
+    """`this if condition else that`, without a branch that the processor would have to guess."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        picked = builder.select(*values)
+        picked.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return picked
+
+    return this(types.boolean, this, this), generate
+
+
 def declare_prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
     """Start bringing `array[i, j]` from memory, without waiting for it."""
 
@@ -66,6 +77,7 @@ def declare_prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
     return types.void(array, i, j), generate
 
 
+pick: Callable[..., float] = intrinsic(declare_pick)
 four: Callable[..., Four] = intrinsic(declare_four)
 add_four, subtract_four = four_at_once("fadd"), four_at_once("fsub")
 prefetch: Callable[..., None] = intrinsic(declare_prefetch)

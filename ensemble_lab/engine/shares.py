@@ -17,4 +17,6 @@ def count_shares(n_rows: int, rows_per_share: int) -> int:
 
 @inlined
 def share_of(n_rows: int, share: int, n_shares: int) -> slice:
+    if n_shares == 1:  # as for most nodes, which would notice the divisions
+        return slice(0, n_rows)
     return slice(n_rows * share // n_shares, n_rows * (share + 1) // n_shares)

@@ -21,6 +21,7 @@ from .binning import MISSING, Bins
 from .compiler import inlined, pasted
 from .draws import draw_feature, next_random
 from .histograms import clear, fill_one_feature
+from .instructions import pick
 from .ledger import Ledger, bill, count_unpaid
 from .lines import list_occupied, sort_by_keys, sort_rows
 from .workspace import COUNT, FEW_ROWS, HESSIAN, NO_SLOT, RESIDUAL, WEIGHT, Rules, Workspace
@@ -69,11 +70,12 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
     if charging:
         count_unpaid(rows, work.row_sums, ledger)
     bud.worth, seed, found = 0.0 if charging else -np.inf, bud.seed, False
+    ceiling = np.inf if charging else best_conceivable(rows, total, terms, rules, work)
     for index in range(len(work.features)):
         work.features[index] = index
     for n_tried in range(len(work.features)):
         # Two rows can be parted in one way only, so no later feature can do better.
-        if found and (n_tried >= rules.n_drawn or (len(rows) == 2 and not charging)):
+        if found and (n_tried >= rules.n_drawn or (bud.gain + shrinkage) * (1 + TIE) >= ceiling):
             break
         if rules.shuffle:
             seed = next_random(seed)
@@ -89,6 +91,24 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
                 bud.gain, found = score - shrinkage, True
                 bud.worth = bud.gain * weight - price
     return found
+
+
+@inlined
+def best_conceivable(
+    rows: np.ndarray, total: np.ndarray, terms: Terms, rules: Rules, work: Workspace
+) -> float:
+    """A score that no feature can beat. Among a few rows, one of the first often reaches it."""
+    if len(rows) == 2:
+        return -np.inf  # they can be parted in one way only, so any cut will do
+    is_few = len(rows) <= min(rules.n_drawn, len(work.features), 12)
+    if not (is_few and work.n_outputs == rules.min_rows == 1 and rules.reg_lambda == 0):
+        return np.inf
+    # The ideal feature would be a category with a level for each row.
+    order, unbound = work.order[: len(rows)], Terms(terms.both, terms.per_both, 0.0, terms.noise)
+    for i in range(len(rows)):
+        order[i] = rows[i]
+    order_levels(order, work.row_sums, total, rules, work)
+    return best_cut(1, work.row_sums, order, order, False, total, 0.0, unbound, rules, work)[1]
 
 
 @pasted
@@ -116,7 +136,7 @@ def try_feature(
     if line_codes[0] == line_codes[length - 1]:
         bud.constant |= bit_of(feature)
     else:
-        line = sums, line_codes, length
+        line = sums, line_codes, length, by_row
         to_beat = try_line(node, feature, is_category, line, to_beat, terms, rules, work)
     if bud.slot == NO_SLOT and not by_row:
         clear(sums, work.order[:length])
@@ -128,14 +148,15 @@ def try_line(
     node: int,
     feature: int,
     is_category: bool,
-    lined_up: tuple[np.ndarray, np.ndarray, int],
+    lined_up: tuple[np.ndarray, np.ndarray, int, bool],
     to_beat: float,
     terms: Terms,
     rules: Rules,
     work: Workspace,
 ) -> float:
     """Try each cut of a line: `sums[work.order]`, with their codes and their number."""
-    bud, total, (sums, line_codes, length) = work.buds[node], work.sums[node], lined_up
+    bud, total = work.buds[node], work.sums[node]
+    sums, line_codes, length, are_rows = lined_up
     # Missing values try both sides: they lead the line, and a copy of them ends it.
     n_missing = 0
     while n_missing < length and line_codes[n_missing] == MISSING:
@@ -147,7 +168,7 @@ def try_line(
     # First with the missing on the right, then on the left. If there are none, just once.
     for shift in range(n_missing, -1, -max(n_missing, 1)):
         order, line = work.order[shift : shift + length], line_codes[shift : shift + length]
-        search = sums, order, line, total, to_beat, terms, rules, work
+        search = sums, order, line, are_rows, total, to_beat, terms, rules, work
         # Spelling out the 1 gets us a leaner loop for the usual case.
         n_left, score, left_is_larger = (
             best_cut(1, *search) if work.n_outputs == 1 else best_cut(work.n_outputs, *search)
@@ -166,6 +187,7 @@ def best_cut(
     sums: np.ndarray,
     order: np.ndarray,
     line: np.ndarray,
+    are_rows: bool,
     total: np.ndarray,
     to_beat: float,
     terms: Terms,
@@ -199,9 +221,10 @@ def best_cut(
         for column in more_outputs:
             work.left_sums[column] += sums[item, column]
             excess += (work.left_sums[column] - a * per_both * total[column]) ** 2
-        # Multiplying the bar spares us a slow division at every bin.
+        if are_rows:  # unlike bins, they may share a code, and no cut can part those
+            excess = pick(line[position] != line[position + 1], excess, -np.inf)
         if (
-            (excess > bar * (a * b)) & (line[position] != line[position + 1])
+            excess > bar * (a * b)  # multiplying the bar spares us a slow division at every bin
             and min(a, b) >= least
             and min(count, total[COUNT] - count) >= rules.min_rows
         ):

@@ -124,7 +124,7 @@ def make_workspace(bins: Bins, rules: Rules, n_outputs: int) -> Workspace:
         order=np.empty(longest_line, np.uint32),
         codes=np.empty(longest_line, np.uint32),
         unsorted=np.empty(longest_line, np.int64),
-        keys=np.empty(most_bins),
+        keys=np.empty(longest_line),
         left_sums=np.empty(width),
         features=np.arange(n_features, dtype=np.uint32),
     )

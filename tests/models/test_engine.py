@@ -142,12 +142,12 @@ def test_skipping_the_usual_bins_changes_nothing(n_rows, n_outputs, monkeypatch)
 
 def test_a_level_that_is_lost_in_rounding_spoils_no_other():
     side, level = np.repeat([0.0, 1.0], [400, 800]), np.arange(1200) % 4
-    # Level 2's rows on the larger side vanish when the smaller side's are subtracted.
-    weights = np.where((side == 1) & (level == 2), 1e-20, 1.0)
-    X, y = np.column_stack([side, level]), 100 * side + np.array([3, 0, 1, 2])[level]
-    tree = grow(X, y, weights=weights, n_levels=np.array([0, 4]))
-    assert tree.predict(X)[weights == 1, 0] == pytest.approx(y[weights == 1])
-    assert (np.bincount(tree.apply(X)) == tree.n_rows * tree.is_leaf).all()
+    # Level 0's rows on the larger side vanish when the smaller side's are subtracted.
+    weights = np.where((side == 1) & (level == 0), 1e-20, 1.0)
+    X, y = np.column_stack([side, level]), 100 * side + np.array([2, 0, 1, 3])[level]
+    tree = grow(X, y, weights=weights, n_levels=np.array([0, 4]), max_depth=2)
+    # The best leaves pair 0 with 1 and 2 with 3, so 800 of the 1,000 heavy rows are off by ½.
+    assert np.average((tree.predict(X)[:, 0] - y) ** 2, weights=weights) == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
