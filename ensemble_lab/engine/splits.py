@@ -74,7 +74,6 @@ def find_split(node: int, bins: Bins, rules: Rules, ledger: Ledger, work: Worksp
     for index in range(len(work.features)):
         work.features[index] = index
     for n_tried in range(len(work.features)):
-        # Two rows can be parted in one way only, so no later feature can do better.
         if found and (n_tried >= rules.n_drawn or (bud.gain + shrinkage) * (1 + TIE) >= ceiling):
             break
         if rules.shuffle:

@@ -159,6 +159,17 @@ def test_weights_work_to_the_ends_of_their_range_and_are_refused_beyond(scale):
         TreeRegressor().fit(X, y, weights**2)
 
 
+@quick
+@given(seed=st.integers(0, 10**6), n_rows=st.integers(3, 14))
+def test_stopping_at_the_best_conceivable_score_misses_no_better_split(seed, n_rows):
+    random = np.random.default_rng(seed)
+    X, y = random.integers(0, 6, (n_rows, 14)).astype(float), random.normal(size=(n_rows, 1))
+    weights = random.uniform(0.1, 5, n_rows)
+    cuts = [left for column in X.T for left in every_split(column, 0) if 0 < left.sum() < n_rows]
+    best = max(textbook_gain(left, y * weights[:, None], weights, 0) for left in cuts)
+    assert grow(X, y, weights=weights, max_depth=1).gain[0] == pytest.approx(best)
+
+
 def test_a_shallow_tree_is_a_deep_one_cut_short():
     X, y, _ = continuous_table(2)
     deep, shallow = (grow(X, y, max_depth=depth, n_drawn=2, shuffle=True) for depth in (9, 3))
