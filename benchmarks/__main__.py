@@ -32,7 +32,7 @@ LIBRARIES = ["numba", "numpy", "scikit-learn", "lightgbm", "catboost"]
 
 def warm_up() -> None:
     """Compile or load every kernel, so that no timing includes that."""
-    X = np.random.default_rng(0).random((20_000, 8))
+    X = np.random.default_rng(0).random((40_000, 8))
     for settings in ({"n_jobs": 1}, {"n_jobs": 2}, {"max_bins": None}, {"loss": "huber"}):
         model = lab.BoostingRegressor(n_estimators=2, **settings).fit(X, X[:, 0])
         lab.contributions(model, X), lab.prediction_cost(model, X)

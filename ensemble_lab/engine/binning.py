@@ -6,10 +6,9 @@ import numpy as np
 
 from .compiler import kernel
 from .layout import RowLayout, lay_out
-from .threads import in_threads
+from .threads import CELLS_WORTH_THREADS, in_threads
 
 MISSING = 0  # every feature's first bin; values and category levels count from 1
-CELLS_WORTH_THREADS = 300_000
 
 
 class Bins(NamedTuple):

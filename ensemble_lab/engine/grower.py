@@ -10,6 +10,7 @@ from .growth import grow_for_a_while
 from .ledger import FREE, Ledger
 from .notices import progress
 from .shares import ROWS_PER_SHARE, count_shares, share_of
+from .threads import CELLS_WORTH_THREADS
 from .tree import NODE, Tree
 from .workspace import COUNT, HESSIAN, RESIDUAL, WEIGHT, Rules, make_workspace
 
@@ -30,7 +31,8 @@ class Grower:
         self.bins, self.rules, self.ledger = bins, Rules._make(plain), ledger
         self.work = make_workspace(bins, self.rules, n_outputs)
         # Small tables are not worth the threads, nor the wait while their code is compiled.
-        self.team = team if len(self.work.rows) >= 2 * self.work.rows_per_share else None
+        has_shares = len(self.work.rows) >= 2 * self.work.rows_per_share
+        self.team = team if has_shares and bins.by_feature.size > CELLS_WORTH_THREADS else None
         self.ones = np.ones(len(self.work.rows))
 
     def grow(

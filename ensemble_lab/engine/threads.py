@@ -12,6 +12,7 @@ import numba
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 TEAM = Lock()
+CELLS_WORTH_THREADS = 300_000  # a smaller table is too little work to share
 
 
 def in_threads(
@@ -37,7 +38,7 @@ def in_threads(
 
 @contextmanager
 def thread_team(n_threads: int) -> Iterator[int | None]:
-    """Lend Numba's own threads to one kernel. Yields None if it has to work alone."""
+    """Lend Numba's own threads to one fit. Yields None if it has to work alone."""
     # Numba's fallback thread pool aborts the process if two callers enter it at once.
     if n_threads <= 1 or not TEAM.acquire(blocking=False):
         yield None

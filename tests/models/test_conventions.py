@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ensemble_lab import BoostingClassifier, BoostingRegressor, TreeRegressor
+from ensemble_lab.averaging import Averaging
 from ensemble_lab.datasets import load_penguins
 
 from .every_model import ALL, RESAMPLING
@@ -61,7 +62,8 @@ def test_a_pipeline_is_tuned_in_worker_processes():
 
 @pytest.mark.parametrize("model", [m for m in RESAMPLING if "n_jobs" in m.get_params()], ids=repr)
 def test_one_seed_gives_one_model_at_any_thread_count(model):
-    X, y, _ = continuous_table(0, 2000 if "Bagging" in repr(model) else 30_000)
+    # One tree shares its rows among threads only on a large table.
+    X, y, _ = continuous_table(0, 2000 if isinstance(model, Averaging) else 65_000)
     y = into_classes(y, 3)
 
     def output(**settings):
