@@ -63,7 +63,7 @@ def test_a_pipeline_is_tuned_in_worker_processes():
 @pytest.mark.parametrize("model", [m for m in RESAMPLING if "n_jobs" in m.get_params()], ids=repr)
 def test_one_seed_gives_one_model_at_any_thread_count(model):
     # One tree shares its rows among threads only on a large table.
-    X, y, _ = continuous_table(0, 2000 if isinstance(model, Averaging) else 65_000)
+    X, y, _ = continuous_table(0, 2000 if isinstance(model, Averaging) else 30_000, n_features=11)
     y = into_classes(y, 3)
 
     def output(**settings):
