@@ -271,6 +271,7 @@ def test_a_number_that_means_missing_among_labels_and_dates(column):
         ("price,price\n1,2\n", "price", "Two columns"),
         (CLEAN.replace("Orléans", "Paris, 11e"), "price", "Row 3 has 6 cells"),
         (CLEAN.replace("Orléans", '"Orléans'), "price", "Row 3 opens a quotation mark"),
+        (re.sub("(Besançon|Nîmes)", r'"\1', CLEAN), "price", "Row 2 opens a quotation mark"),
         (b"PK\x03\x04broken", "price", "cannot be read as a workbook"),
         (gzip.compress(CLEAN.encode())[:30], "price", "damaged"),
     ],
@@ -346,3 +347,11 @@ def test_cost_tables_go_through_the_same_reader(save):
 def test_readers_and_models_do_not_load_each_other(module, unwanted):
     code = f"import sys, ensemble_lab.{module}; assert not {unwanted} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_quoted_cell_may_run_over_lines(tmp_path):
+    path = tmp_path / "notes.csv"
+    path.write_text('note,price\n"one, ""two""\nthree",1\n"Big" house,2\n', encoding="utf-8")
+    X, y = load_table(path, "price")
+    assert [note.split() for note in X.note] == [["one,", '"two"', "three"], ["Big", "house"]]
+    assert y.tolist() == [1, 2]

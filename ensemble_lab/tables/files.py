@@ -8,6 +8,7 @@ import sys
 import warnings
 import zipfile
 import zlib
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -120,15 +121,20 @@ def text_rows(text: str, separator: str) -> Rows:
     if len(separator) != 1:
         raise ValueError(f"separator must be one character, not {separator!r}.")
     # The last line is a marker, which a quotation mark that is never closed would swallow.
-    lines = io.StringIO(f"{text}\nend", newline=None)
-    rows = []
+    lines = io.StringIO(f"{text}\nend", newline=None).readlines()
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, rows, start = read(lines), [], 0
     try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+        for row in reader:
+            if reader.line_num > start + 1:
+                # A cell may run over lines, but not because a second stray mark ended the first.
+                next(read(lines[start : reader.line_num], strict=True))
             rows.append(tuple(map(sys.intern, row)))  # equal cells share their memory
+            start = reader.line_num
         if rows.pop() == ("end",):
             return rows
     except csv.Error:
-        pass  # a cell of over 128 kB, which has the same cause
+        pass  # that, or a cell of over 128 kB, which has the same cause
     raise ValueError(f'Row {len(rows) + 1} opens a quotation mark (") that is never closed.')
 
 
