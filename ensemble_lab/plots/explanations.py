@@ -16,7 +16,7 @@ from ensemble_lab.plots.style import BLUE, GREY, INK, ORANGE
 
 
 def plot_importances(
-    importances: pd.DataFrame | pd.Series,
+    importances: pd.DataFrame | pd.Series | np.ndarray,
     errors: Any = None,
     *,
     top: int = 15,
@@ -29,7 +29,10 @@ def plot_importances(
 
     `importances` is the result of `oob_permutation_importance`, whose standard errors become
     error bars, or a Series by feature, with `errors` in the same order if there are any.
+    An array, such as `feature_importances_`, has no names, so its bars are numbered.
     """
+    if not isinstance(importances, pd.DataFrame | pd.Series):
+        importances = pd.Series(importances).add_prefix("x")
     if isinstance(importances, pd.DataFrame):
         importances, errors = importances["importance"], importances["standard_error"]
     shown = np.argsort(-importances.to_numpy(), kind="stable")[:top]
@@ -61,6 +64,8 @@ def plot_waterfall(
     """
     if not isinstance(parts, pd.Series):
         raise TypeError("plot_waterfall draws one row, such as contributions(model, X).iloc[0].")
+    if row is not None and not isinstance(row, pd.Series | dict):
+        row = pd.Series(row, parts.index[1:])
     bias, ranked = parts.iloc[0], parts.iloc[1:].sort_values(key=abs, ascending=False)
     top += len(ranked) == top + 1  # a single other feature may as well be named
     names, steps = list(ranked.index[:top]), list(ranked.iloc[:top])

@@ -41,6 +41,8 @@ def plot_regions(
     """
     table = as_table(X, n_columns=2)
     labels = one_per_row(y, len(table), "y")
+    if (unlabelled := pd.isna(labels)).any():
+        raise ValueError(f"y is missing in {unlabelled.sum()} rows. Drop those rows.")
     areas = _point_areas(sizes, len(table))
     # A class keeps the model's colour for it, even where y lacks another class.
     classes = pd.Index(getattr(model, "classes_", np.unique(labels)))

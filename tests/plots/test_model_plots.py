@@ -124,3 +124,19 @@ def test_frontiers_are_steps_in_order_of_cost():
     assert ax.lines[0].get_xydata().tolist() == [[1, 0.3], [5, 0.1]]
     assert ax.lines[0].get_drawstyle() == "steps-post"
     assert [text.get_text() for text in ax.get_legend().texts] == ["_$a$", "budget 3"]
+
+
+def test_arrays_are_drawn_under_numbered_names():
+    ax = plots.plot_importances(np.array([0.2, 0.7, 0.1]))
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["x1", "x0", "x2"]
+    parts = pd.Series({"(bias)": 5.0, "x0": 1.0, "x1": -2.0})
+    named, plain = (
+        [label.get_text() for label in plots.plot_waterfall(parts, row).get_yticklabels()]
+        for row in (pd.Series({"x0": 7.0, "x1": 8.0}), np.array([7.0, 8.0]))
+    )
+    assert plain == named
+
+
+def test_regions_name_missing_labels():
+    with pytest.raises(ValueError, match="y is missing in 1 rows"):
+        plots.plot_regions(None, np.eye(3)[:, :2], pd.Series(["a", None, "b"]))
