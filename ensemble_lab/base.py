@@ -8,7 +8,6 @@ import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 
@@ -176,8 +175,7 @@ class MostProbableMixin(ClassifierMixin):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows whose class is predicted rightly."""
-        predicted = self.predict(X)
-        return accuracy_score(as_target(y, len(predicted)), predicted, sample_weight=sample_weight)
+        return super().score(X, as_target(y, np.asarray(y).size), sample_weight)
 
     def _most_probable(self, probabilities: np.ndarray) -> np.ndarray:
         # Rounded, so that a tie goes to the first class however the sums were ordered.
